@@ -1,0 +1,42 @@
+# Every target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+KERNELS := backends/hingebox_backends/_kernels.abi3.so
+C_SOURCES := $(wildcard backends/c/*/*.c)
+C_HEADERS := $(wildcard backends/c/*.h backends/c/*/*.h backends/c/*/*.inc)
+C_WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wno-missing-field-initializers -Werror
+export HINGEBOX_REQUIRE_C := 1
+
+.PHONY: install demo test lint vectors benchmark clean
+
+install: $(KERNELS)
+
+demo: install
+	$(BIN)/hingebox demo
+
+test: install
+	$(BIN)/pytest -q -n 2
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(CC) -std=c11 $(C_WARNINGS) -Ibackends/c -fsyntax-only $(C_SOURCES)
+
+vectors: install
+	$(BIN)/python -m hingebox_conformance.vectors
+
+benchmark: install
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf .venv build dist src/*.egg-info $(KERNELS)
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+$(KERNELS): .venv/installed backends/build_kernels.py $(C_SOURCES) $(C_HEADERS)
+	$(BIN)/python setup.py -q build_ext --inplace --force

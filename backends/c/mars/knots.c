@@ -1,0 +1,124 @@
+/* Walk a slot's rows in sorted order from one end, keeping running sums for the hinge on that side,
+ * and score the knots (M5, M6) of the bins whose bound can still win. */
+#include "mars/search.h"
+
+enum { CHUNK = 64 };
+
+typedef struct {
+    hb_mars_search *search;
+    const mars_parent *parent;
+    const mars_column *column;
+    const mars_slot *slot;
+    mars_contender contender;
+    int worker;
+    int64_t n_panels;
+    double product_error;
+
+    /* Positions are sign * x, so that both directions rise. */
+    double sign, position;
+    double mass, first, square; /* the sums of b^2 times 1, the hinge and its square */
+    double *slope, *hinge;      /* by lane, the products with b and with b times the hinge */
+
+    /* Ranks count whole rows from this end. A knot holds a mark, or a span's worth of rows. */
+    int64_t total, next_mark, last_mark, heavy;
+
+    /* The sums of b^2 times 1, x - centre and its square, over the whole slot. */
+    bool has_spread, checks_side;
+    double centre, spread[3];
+} walk;
+
+static void measure_spread(walk *state) {
+    const mars_parent *parent = state->parent;
+    const double *x = state->column->x;
+    state->centre = state->column->edges[hb_imin(state->slot->crossing, state->column->n_bins - 1)];
+    for (int pass = 0; pass < 2; pass++) {
+        double mass = 0.0, first = 0.0, second = 0.0;
+        for (int32_t i = 0; i < parent->n_support; i++) {
+            int32_t row = parent->support[i];
+            if (isnan(x[row])) continue;
+            double square = hb_square(parent->values[row]), offset = x[row] - state->centre;
+            mass += square;
+            first += square * offset;
+            second += square * offset * offset;
+        }
+        state->spread[0] = mass, state->spread[1] = first, state->spread[2] = second;
+        /* A centre far from the mean would cost digits. */
+        if (pass == 1 || first * first < 0.99 * mass * second) break;
+        state->centre += first / mass;
+    }
+    state->has_spread = true;
+}
+
+static inline bool is_lighter_side(walk *state, double knot) {
+    if (!state->has_spread) measure_spread(state);
+    double shift = knot - state->centre;
+    double both = state->spread[2] + shift * (shift * state->spread[0] - 2.0 * state->spread[1]);
+    double below = state->sign > 0.0 ? state->square : both - state->square;
+    bool below_is_lighter = below < 0.5 * (1.0 - state->search->problem.balance_tolerance) * both;
+    return below_is_lighter == (state->sign > 0.0);
+}
+
+static inline int64_t rank_at(const walk *state, double weight_below) {
+    int64_t rank = hb_whole_rows(weight_below);
+    return state->sign > 0.0 ? rank : state->total - rank;
+}
+
+static inline void skip_marks(walk *state, int64_t rank) {
+    int64_t behind = rank - state->next_mark, span = state->parent->minspan;
+    if (behind >= 0) state->next_mark += behind < span ? span : (behind / span + 1) * span;
+}
+
+/* Pass a value that holds the ranks after `before` up to `through`; say if it may be a knot. */
+static inline bool pass_value(walk *state, int64_t before, int64_t through) {
+    bool holds_mark = state->next_mark <= through && state->next_mark <= state->last_mark;
+    skip_marks(state, through);
+    return holds_mark || through - before >= state->heavy;
+}
+
+static inline bool can_win(const walk *state, double bound) {
+    const mars_knotless *fit = &state->slot->knotless;
+    return bound > state->search->tolerance &&
+           fit->gain + fit->gain_error + bound >=
+               mars_gain_needed(state->search, state->contender.column);
+}
+
+#define HB_BODY "mars/knots.inc"
+#include "common/each_isa.h"
+
+static void place_marks(walk *state) {
+    int64_t span = state->parent->minspan, end = state->parent->endspan;
+    state->total = hb_whole_rows(state->slot->weight_before[state->column->n_bins]);
+    state->heavy = hb_imax(span, end);
+    int64_t inner = state->total - 2 * end;
+    state->next_mark = 1;
+    if (inner < 1) return;
+    int64_t first = end + 1 + (inner - 1) % span / 2, last = first + (inner - 1) / span * span;
+    state->next_mark = state->sign > 0.0 ? first : state->total + 1 - last;
+    state->last_mark = state->next_mark + (last - first);
+}
+
+void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, bool upward,
+                     int worker) {
+    const mars_slot *slot = &search->parents[parent].slots[column];
+    double *scratch = search->workers[worker].scratch;
+    walk state = {.search = search,
+                  .parent = &search->parents[parent],
+                  .column = &search->columns[column],
+                  .slot = slot,
+                  .contender = {parent, column, upward ? MARS_BELOW : MARS_ABOVE},
+                  .worker = worker,
+                  .n_panels = hb_blocks(mars_n_lanes(search), HB_LANES),
+                  .product_error = mars_product_error(search, &slot->knotless),
+                  .sign = upward ? 1.0 : -1.0,
+                  .slope = scratch,
+                  .hinge = scratch + search->max_lanes};
+    int32_t near = upward ? slot->first_bin : slot->last_bin, step = upward ? 1 : -1;
+    int32_t far = (int32_t)(upward ? hb_imin(slot->last_bin, slot->last_upward)
+                                   : hb_imax(slot->first_bin, slot->first_downward));
+    while ((far - near) * step >= 0 && !can_win(&state, slot->bound[far])) far -= step;
+    if ((far - near) * step < 0) return;
+    place_marks(&state);
+    memset(state.slope, 0, (size_t)state.n_panels * HB_LANES * sizeof(double));
+    memset(state.hinge, 0, (size_t)state.n_panels * HB_LANES * sizeof(double));
+    (*HB_PICK(walk_bins))(&state, near, far);
+}

@@ -1,0 +1,144 @@
+/* Up to CHUNK rows of the parent's support, in the order of the walk. */
+#define stretch HB_ISA(stretch)
+typedef struct {
+    int64_t count;
+    int32_t rows[CHUNK + 1];
+    double b[CHUNK], position[CHUNK];
+} stretch;
+
+/* Take the next rows from `place` towards `end`, and return where that stopped. */
+HB_INLINE int64_t HB_ISA(gather)(const walk *state, int64_t place, int64_t end, stretch *taken) {
+    const int32_t *order = state->column->order;
+    const double *b = state->parent->values, *x = state->column->x;
+    int64_t step = state->sign > 0.0 ? 1 : -1, count = 0;
+    for (int64_t left = hb_imin(CHUNK, (end - place) * step); left > 0; left--, place += step) {
+        taken->rows[count] = order[place];
+        count += b[order[place]] > 0.0;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = taken->rows[i];
+        for (int64_t panel = 0; panel < state->n_panels; panel++)
+            __builtin_prefetch(state->search->panels[panel] + row * HB_LANES);
+        taken->b[i] = b[row];
+        taken->position[i] = state->sign * x[row];
+    }
+    taken->count = count;
+    return place;
+}
+
+/* Move the knot to `target`, taking in the rows from `from` up to `to`. */
+HB_INLINE void HB_ISA(advance)(walk *state, const stretch *taken, int64_t from, int64_t to,
+                               double target) {
+    double shift = target - state->position, mass = 0.0, first = 0.0, square = 0.0, value[CHUNK];
+    for (int64_t i = from; i < to; i++) {
+        value[i] = taken->b[i] * (target - taken->position[i]);
+        mass += hb_square(taken->b[i]);
+        first += taken->b[i] * value[i];
+        square += hb_square(value[i]);
+    }
+    state->square += shift * (2.0 * state->first + shift * state->mass) + square;
+    state->first += shift * state->mass + first;
+    state->mass += mass;
+    state->position = target;
+    for (int64_t panel = 0; panel < state->n_panels; panel++) {
+        const double *rows = state->search->panels[panel];
+        double *slope_sum = state->slope + panel * HB_LANES;
+        lanes slope = lanes_all(0.0), hinge = lanes_scale(lanes_load(slope_sum), shift);
+        for (int64_t i = from; i < to; i++) {
+            lanes row = lanes_load(rows + (int64_t)taken->rows[i] * HB_LANES);
+            slope = lanes_add_scaled(slope, row, taken->b[i]);
+            hinge = lanes_add_scaled(hinge, row, value[i]);
+        }
+        lanes_accumulate(slope_sum, slope);
+        lanes_accumulate(state->hinge + panel * HB_LANES, hinge);
+    }
+}
+
+HB_INLINE double HB_ISA(hinge_times)(const walk *state, const double *products) {
+    lanes sum = lanes_all(0.0);
+    for (int64_t lane = 0; lane < state->n_panels * HB_LANES; lane += HB_LANES)
+        sum = lanes_add(sum, lanes_mul(lanes_load(state->hinge + lane), lanes_load(products + lane)));
+    return lanes_sum(sum);
+}
+
+HB_INLINE void HB_ISA(score_knot)(walk *state) {
+    const hb_mars_search *search = state->search;
+    const mars_slot *slot = state->slot;
+    const mars_knotless *fit = &slot->knotless;
+    double knot = state->sign * state->position, on_gap = 0.0, on_line = 0.0;
+    if (state->square <= 0.0) return;
+    if (fit->adds_gap) on_gap = -HB_ISA(hinge_times)(state, slot->gap_products) * fit->gap_scale;
+    if (fit->adds_line) {
+        double with_line = (knot - state->column->edges[0]) * state->first - state->sign * state->square;
+        with_line -= HB_ISA(hinge_times)(state, slot->line_products);
+        on_line = (with_line - fit->line_on_gap * on_gap) * fit->line_scale;
+    }
+    lanes inside = lanes_all(0.0);
+    for (int64_t lane = 0; lane < state->n_panels * HB_LANES; lane += HB_LANES) {
+        lanes part = lanes_mul(lanes_load(state->hinge + lane), lanes_load(search->in_model + lane));
+        inside = lanes_add(inside, lanes_mul(part, part));
+    }
+    mars_estimate estimate = {.square = state->square};
+    estimate.new_square = state->square - lanes_sum(inside) - hb_square(on_gap) - hb_square(on_line);
+    for (int32_t k = 0; k < search->problem.n_responses; k++)
+        estimate.explained += hb_square(state->hinge[k] - on_gap * slot->gap_effect[k] -
+                                        on_line * slot->line_effect[k]);
+    estimate.magnitude = sqrt(state->square) + (fabs(on_gap) + fabs(on_line)) * fit->magnifier;
+    if (!can_win(state, mars_highest_gain(search, estimate, state->product_error))) return;
+    if (state->checks_side && !is_lighter_side(state, knot)) return;
+    state->contender.knot = knot + 0.0;
+    mars_enter_split(state->search, state->worker, state->contender, fit, estimate);
+}
+
+HB_INLINE void HB_ISA(score_bin)(walk *state, int32_t bin, int64_t place, int64_t end) {
+    const double *weights = state->search->problem.weights;
+    double weight_below = state->slot->weight_before[state->sign > 0.0 ? bin : bin + 1];
+    double value = NAN;
+    int64_t before = rank_at(state, weight_below);
+    skip_marks(state, before);
+    state->checks_side = bin >= state->slot->first_downward && bin <= state->slot->last_upward;
+    stretch taken;
+    while (place != end) {
+        place = HB_ISA(gather)(state, place, end, &taken);
+        if (!taken.count) continue;
+        if (isnan(value)) value = taken.position[0];
+        int64_t from = 0;
+        for (int64_t i = 0; i < taken.count; i++) {
+            if (taken.position[i] != value) {
+                int64_t through = rank_at(state, weight_below);
+                if (pass_value(state, before, through)) {
+                    HB_ISA(advance)(state, &taken, from, i, value);
+                    HB_ISA(score_knot)(state);
+                    from = i;
+                }
+                before = through;
+                value = taken.position[i];
+            }
+            weight_below += state->sign * weights[taken.rows[i]];
+        }
+        HB_ISA(advance)(state, &taken, from, taken.count, value);
+    }
+    if (!isnan(value) && pass_value(state, before, rank_at(state, weight_below)))
+        HB_ISA(score_knot)(state);
+}
+
+static void HB_ISA(walk_bins)(walk *state, int32_t near, int32_t far) {
+    const mars_column *column = state->column;
+    bool upward = state->sign > 0.0;
+    int32_t step = upward ? 1 : -1, bin = upward ? 0 : column->n_bins - 1;
+    state->position = state->sign * column->edges[bin];
+    for (; bin != far + step; bin += step) {
+        int64_t place = upward ? column->starts[bin] : column->starts[bin + 1] - 1;
+        int64_t end = upward ? column->starts[bin + 1] : column->starts[bin] - 1;
+        if ((bin - near) * step >= 0 && can_win(state, state->slot->bound[bin])) {
+            HB_ISA(score_bin)(state, bin, place, end);
+            continue;
+        }
+        stretch taken;
+        while (place != end) {
+            place = HB_ISA(gather)(state, place, end, &taken);
+            if (taken.count)
+                HB_ISA(advance)(state, &taken, 0, taken.count, taken.position[taken.count - 1]);
+        }
+    }
+}

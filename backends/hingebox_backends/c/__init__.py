@@ -1,0 +1,1 @@
+"""The cffi binding: for each method, a module with a class CKernels(n_threads)."""

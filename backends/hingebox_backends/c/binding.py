@@ -1,0 +1,70 @@
+"""Passing arrays to C, and turning its status codes into exceptions."""
+
+import threading
+from types import TracebackType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingebox_backends._kernels import ffi, lib
+from hingebox_reference.arrays import Floats, RowOrder
+
+__all__ = ["check", "ffi", "lib", "pointer", "sort_columns", "table_pointer"]
+
+_ARRAY_TYPES = {
+    name: (np.dtype(dtype), ffi.typeof(f"{name}[]"))
+    for name, dtype in [
+        ("double", np.float64),
+        ("int64_t", np.int64),
+        ("int32_t", np.int32),
+        ("uint8_t", np.uint8),
+    ]
+}
+_this_thread = threading.local()
+
+
+def pointer(array: NDArray[Any], c_type: str = "double") -> Any:
+    """Point at a row-major array, which lives as long as the pointer does.
+
+    cffi would reinterpret any buffer silently, so the element type is checked here.
+    """
+    dtype, array_type = _ARRAY_TYPES[c_type]
+    if array.dtype != dtype or not (array.flags.c_contiguous and array.flags.aligned):
+        raise TypeError(f"C needs a contiguous {dtype} array, not {array.dtype} {array.strides}")
+    return ffi.from_buffer(array_type, array)
+
+
+def table_pointer(values: Floats) -> Any:
+    """Point at a table column after column, copying it only if it is stored otherwise."""
+    return pointer(np.ascontiguousarray(values.T))
+
+
+def check(status: int) -> None:
+    if status == lib.HB_OK:
+        return
+    if status == lib.HB_INTERRUPTED:
+        raise vars(_this_thread).pop("interruption", KeyboardInterrupt())
+    if status == lib.HB_NO_MEMORY:
+        raise MemoryError("The C backend could not allocate memory")
+    raise ValueError("The C backend was given arguments that do not fit together")
+
+
+def sort_columns(values: Floats, n_threads: int) -> RowOrder:
+    order = np.empty(values.shape[::-1], dtype=np.int32)
+    out = pointer(order, "int32_t")
+    check(lib.hb_sort_columns(table_pointer(values), *values.shape, n_threads, out))
+    return order
+
+
+def _keep_interruption(kind: type, error: BaseException, traceback: TracebackType) -> None:
+    _this_thread.interruption = error
+
+
+def poll_signals() -> int:
+    """Entering Python runs pending signal handlers; what they raise stops the kernel."""
+    return 0
+
+
+ffi.def_extern(error=1, onerror=_keep_interruption)(poll_signals)
+lib.hb_set_poll(lib.poll_signals)

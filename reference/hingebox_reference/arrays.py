@@ -1,0 +1,36 @@
+"""Array types, and the encoded table that every algorithm reads (spec/common.md, C1)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+RowOrder = NDArray[np.int32]
+
+MAX_ROWS = 2**31 - 1
+MAX_LEVELS = 30_000
+MAX_MAGNITUDE = 1e100
+
+
+class Table(NamedTuple):
+    """Inputs as numbers: NaN is a gap, and a categorical column holds level numbers from 0."""
+
+    values: Floats
+    """Rows by columns."""
+    n_levels: tuple[int, ...]
+    """For each column its number of levels, or 0 if it is numeric."""
+
+    @classmethod
+    def numeric(cls, values: Floats) -> "Table":
+        return cls(values, (0,) * values.shape[1])
+
+    def take(self, rows: Ints | Bools) -> "Table":
+        return Table(self.values[rows], self.n_levels)
+
+
+def sort_columns(values: Floats) -> RowOrder:
+    """Return, for each column, its row numbers by rising value; ties by row, gaps last."""
+    return np.ascontiguousarray(np.argsort(values.T, axis=1, kind="stable"), dtype=np.int32)

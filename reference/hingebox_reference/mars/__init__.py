@@ -1,0 +1,1 @@
+"""Multivariate adaptive regression splines (spec/mars.md). Start reading at fit.py."""

@@ -1,0 +1,89 @@
+"""Grow a large model and delete its terms again: a submodel of every size (M9 to M12)."""
+
+import math
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats, RowOrder, Table
+from hingebox_reference.mars.candidates import Problem
+from hingebox_reference.mars.columns import ColumnRanges, check_scales, column_ranges
+from hingebox_reference.mars.forward import ForwardPass
+from hingebox_reference.mars.gcv import Bill, gcv
+from hingebox_reference.mars.kernels import MarsKernels
+from hingebox_reference.mars.model import MarsModel, prediction_limits
+from hingebox_reference.mars.settings import MarsSettings
+from hingebox_reference.mars.trace import MarsTrace, Step, Submodel, terms_of
+from hingebox_reference.progress import Progress
+from hingebox_reference.weights import weighted_mean
+
+# A step adds at most a gap indicator and a pair, so it can pass max_terms by two.
+OVERSHOOT = 2
+
+
+class ModelPath(NamedTuple):
+    trace: MarsTrace
+    """Its size is the largest that the settings allow."""
+    coef: Floats
+    """By submodel, term and response."""
+    limits: tuple[Floats, Floats]
+    ranges: ColumnRanges
+
+    def model(self, size: int) -> MarsModel:
+        terms, kept = self.trace.forward_terms, self.trace.kept(size)
+        _, rss, score = self.trace.submodels[size - 1]
+        coef = self.coef[size - 1][kept]
+        return MarsModel(tuple([terms[number] for number in kept]), coef, *self.limits, rss, score)
+
+
+def model_path(
+    table: Table,
+    order: RowOrder,
+    responses: Floats,
+    weights: Floats,
+    settings: MarsSettings,
+    kernels: MarsKernels,
+    progress: Progress,
+) -> ModelPath:
+    n_rows = float(weights.sum())
+    max_terms = settings.term_limit(n_rows, len(table.n_levels))
+    ranges = column_ranges(table.values, weights)
+    check_scales(ranges, settings.max_degree)
+
+    seen = responses if weights.all() else responses[weights > 0]
+    lowest, highest = seen.min(axis=0), seen.max(axis=0)
+    centre = np.minimum(np.maximum(weighted_mean(responses, weights), lowest), highest)
+    # A power of two changes no digit, and keeps squares in range.
+    unit = math.ldexp(1.0, math.frexp(max((highest - lowest).tolist()))[1])
+    capacity = min(max_terms, len(seen)) + OVERSHOOT
+    problem = Problem(table, order, (responses - centre) / unit, weights, capacity)
+
+    with closing(kernels.start_search(problem)) as search:
+        growth = ForwardPass(search, ranges, n_rows, settings).run(max_terms, progress)
+        deleted, rss, coef = kernels.deletion_path(*search.factorization(), growth.rss, growth.tss)
+
+    coef *= unit
+    coef[:, 0] += centre
+    square = unit * unit
+    steps = tuple([Step(*step[:-1], step.rss * square) for step in growth.steps])
+    submodels = _submodels(steps, deleted, [value * square for value in rss], n_rows, settings)
+    largest = min(len(submodels), max_terms, settings.max_final_terms or max_terms)
+    limits = prediction_limits(lowest, highest, settings.extrapolation)
+    return ModelPath(MarsTrace(steps, growth.stop, submodels, largest), coef, limits, ranges)
+
+
+def _submodels(
+    steps: tuple[Step, ...],
+    deleted: list[int],
+    rss: list[float],
+    n_rows: float,
+    settings: MarsSettings,
+) -> tuple[Submodel, ...]:
+    terms = terms_of(steps)
+    spare_levels = [0, *(step.spare_levels for step in steps for _ in step.factors)]
+    bill = Bill(settings.knot_penalty)
+    return tuple(
+        Submodel(newest, error, gcv(error, bill.add(terms[newest], spare_levels[newest]), n_rows))
+        for newest, error in zip([0, *reversed(deleted)], rss, strict=True)
+    )
