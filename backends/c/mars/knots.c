@@ -2,7 +2,8 @@
  * and score the knots (M5, M6) of the bins whose bound can still win. */
 #include "mars/search.h"
 
-enum { CHUNK = 64 };
+enum { CHUNK = 64, SHORTEST_LEAP = 24 };
+static const double LEAST_SHARE_OF_GROSS = 0.05;
 
 typedef struct {
     hb_mars_search *search;
@@ -28,25 +29,65 @@ typedef struct {
 } walk;
 
 static void measure_spread(walk *state) {
-    const mars_parent *parent = state->parent;
-    const double *x = state->column->x;
-    state->centre = state->column->edges[hb_imin(state->slot->crossing, state->column->n_bins - 1)];
-    for (int pass = 0; pass < 2; pass++) {
-        double mass = 0.0, first = 0.0, second = 0.0;
-        for (int32_t i = 0; i < parent->n_support; i++) {
-            int32_t row = parent->support[i];
-            if (isnan(x[row])) continue;
-            double square = hb_square(parent->values[row]), offset = x[row] - state->centre;
-            mass += square;
-            first += square * offset;
-            second += square * offset * offset;
-        }
-        state->spread[0] = mass, state->spread[1] = first, state->spread[2] = second;
-        /* A centre far from the mean would cost digits. */
-        if (pass == 1 || first * first < 0.99 * mass * second) break;
-        state->centre += first / mass;
+    const double *x = state->column->x, *b = state->parent->values;
+    const mars_moments *bins = state->slot->moments;
+    const double *edges = state->column->edges;
+    double mass = 0.0, first = 0.0, second = 0.0, gross = 0.0;
+    state->centre = edges[hb_imin(state->slot->crossing, state->column->n_bins - 1)];
+    for (int32_t g = 0; g < state->column->n_bins; g++) {
+        double shift = edges[g] - state->centre;
+        mass += bins[g].mass;
+        first += bins[g].first + shift * bins[g].mass;
+        second += bins[g].second + shift * (2.0 * bins[g].first + shift * bins[g].mass);
+        gross += bins[g].second + shift * shift * bins[g].mass;
     }
+    /* Where the bins' edges lie far from their rows, only the rows keep enough digits. */
+    for (int pass = 0; pass < 2 && second - first * first / mass < LEAST_SHARE_OF_GROSS * gross; pass++) {
+        state->centre += first / mass;
+        first = second = 0.0;
+        for (int64_t row = 0; row < state->search->problem.n_rows; row++) {
+            double offset = isnan(x[row]) ? 0.0 : b[row] * (x[row] - state->centre);
+            first += b[row] * offset;
+            second += offset * offset;
+        }
+        gross = second;
+    }
+    state->spread[0] = mass, state->spread[1] = first, state->spread[2] = second;
     state->has_spread = true;
+}
+
+/* Move the knot to `target`, adding rows whose sums there are `more`. */
+static inline void move_knot(walk *state, double target, mars_moments more) {
+    double shift = target - state->position;
+    state->square += shift * (2.0 * state->first + shift * state->mass) + more.second;
+    state->first += shift * state->mass + more.first;
+    state->mass += more.mass;
+    state->position = target;
+}
+
+/* Take in a bin through its kept sums, unless there are none or they would cost digits. */
+static inline bool leap_bin(walk *state, int32_t g) {
+    const mars_column *column = state->column;
+    if (!state->slot->bin_products || column->starts[g + 1] - column->starts[g] < SHORTEST_LEAP)
+        return false;
+    mars_moments bin = state->slot->moments[g];
+    bool upward = state->sign > 0.0;
+    double width = upward ? column->edges[g + 1] - column->edges[g] : 0.0;
+    if (upward) {
+        bin.second += width * (width * bin.mass - 2.0 * bin.first);
+        bin.first = width * bin.mass - bin.first;
+        if (bin.second < LEAST_SHARE_OF_GROSS * width * width * bin.mass) return false;
+    }
+    double target = state->sign * column->edges[g + upward], shift = target - state->position;
+    move_knot(state, target, bin);
+    const double *kept = state->slot->bin_products + g;
+    for (int32_t lane = 0; lane < mars_n_lanes(state->search); lane++) {
+        double plain = kept[0], first = kept[column->n_bins];
+        state->hinge[lane] += shift * state->slope[lane] + (width * plain - state->sign * first);
+        state->slope[lane] += plain;
+        kept += state->parent->lane_step;
+    }
+    return true;
 }
 
 static inline bool is_lighter_side(walk *state, double knot) {

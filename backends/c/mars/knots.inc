@@ -36,10 +36,7 @@ HB_INLINE void HB_ISA(advance)(walk *state, const stretch *taken, int64_t from, 
         first += taken->b[i] * value[i];
         square += hb_square(value[i]);
     }
-    state->square += shift * (2.0 * state->first + shift * state->mass) + square;
-    state->first += shift * state->mass + first;
-    state->mass += mass;
-    state->position = target;
+    move_knot(state, target, (mars_moments){mass, first, square});
     for (int64_t panel = 0; panel < state->n_panels; panel++) {
         const double *rows = state->search->panels[panel];
         double *slope_sum = state->slope + panel * HB_LANES;
@@ -134,6 +131,7 @@ static void HB_ISA(walk_bins)(walk *state, int32_t near, int32_t far) {
             HB_ISA(score_bin)(state, bin, place, end);
             continue;
         }
+        if (leap_bin(state, bin)) continue;
         stretch taken;
         while (place != end) {
             place = HB_ISA(gather)(state, place, end, &taken);

@@ -48,13 +48,16 @@ static void allocate_model(hb_mars_search *search) {
 static void allocate_scratch(hb_mars_search *search) {
     hb_arena *arena = &search->arena;
     int n_workers = hb_team_size(search->team);
-    search->histograms = HB_NEW(arena, double, n_workers * search->n_all_bins * 2 * HB_LANES);
     search->bin_residual = HB_NEW(arena, double, search->n_all_bins);
     search->wanted = HB_NEW(arena, uint8_t, search->problem.n_columns);
     search->members = HB_NEW(arena, uint8_t, search->most_bins);
-    int64_t size = 2 * (int64_t)search->max_lanes + 12 * (int64_t)search->most_bins;
-    for (int worker = 0; worker < n_workers; worker++)
-        search->workers[worker].scratch = HB_NEW(arena, double, size);
+    int64_t size = 2 * (int64_t)search->max_lanes + (2 * HB_LANES + 6) * (int64_t)search->most_bins;
+    int64_t block = hb_imin(HB_MARS_BLOCK, search->problem.n_rows);
+    for (mars_worker *worker = search->workers; worker < search->workers + n_workers; worker++) {
+        worker->scratch = HB_NEW(arena, double, size);
+        worker->block_products = HB_NEW(arena, double, block * HB_LANES);
+        worker->histogram = HB_NEW(arena, double, search->n_all_bins * HB_MARS_BIN);
+    }
 }
 
 /* Make the next parent: a product, or with no factor the roots of the weights. */
@@ -62,20 +65,16 @@ static int make_parent(hb_mars_search *search, const double *parent, const hb_ma
                        double *support) {
     int64_t n_rows = search->problem.n_rows;
     mars_parent *child = &search->parents[search->n_parents];
-    /* One block, since two are more often too small for huge pages. */
-    child->values = HB_NEW(&search->arena, double, n_rows + hb_blocks(n_rows, 2));
+    child->values = HB_NEW(&search->arena, double, n_rows);
     if (search->arena.failed) return HB_NO_MEMORY;
-    child->support = (int32_t *)(child->values + n_rows);
     product_job job = {search, factor, parent, child};
     int status = hb_team_run(search->team, mars_n_chunks(search), HB_PICK(fill_parent), &job);
     if (status) return status;
     *support = 0.0;
     for (int64_t chunk = 0; chunk < mars_n_chunks(search); chunk++) {
         const double *sums = search->chunk_sums + chunk * HB_LANES;
-        memmove(child->support + child->n_support, child->support + chunk * HB_MARS_CHUNK,
-                (size_t)sums[1] * sizeof(int32_t));
         *support += sums[0];
-        child->n_support += (int32_t)sums[1];
+        child->n_support += (int64_t)sums[1];
     }
     search->n_parents++;
     return HB_OK;
@@ -134,6 +133,7 @@ int hb_mars_add_parent(hb_mars_search *search, int32_t parent, const hb_mars_fac
 int hb_mars_open_parent(hb_mars_search *search, int32_t parent, const uint8_t *uses,
                         int64_t minspan, int64_t endspan) {
     if (parent < 0 || parent >= search->n_parents || search->parents[parent].slots ||
+        (parent > 0 && !search->parents[0].slots) ||
         minspan < 1 || minspan > INT32_MAX || endspan < 0 || endspan > INT32_MAX)
         return HB_BAD_ARGUMENT;
     search->parents[parent].minspan = minspan;

@@ -19,8 +19,21 @@
 #include "common/numbers.h"
 #include "common/team.h"
 
+/* A histogram's bin holds the sums of HB_LANES products, then the same times v and times v^2. */
+enum { HB_MARS_BIN = 3 * HB_LANES };
 /* Sums over rows add up chunks of this size in order, whatever the number of threads. */
 enum { HB_MARS_CHUNK = 2048 };
+/* The products of a block of rows fit in the second-level cache. */
+enum { HB_MARS_BLOCK = 4096 };
+
+typedef struct {
+    uint16_t bin, length;
+} mars_run;
+
+/* A bin's sums of b^2 times 1, v and v^2, for v = x - the bin's edge. */
+typedef struct {
+    double mass, first, second;
+} mars_moments;
 
 typedef struct {
     const double *x;
@@ -31,8 +44,13 @@ typedef struct {
     int32_t n_bins;
     double *edges;
     int32_t *starts; /* each bin's place in `order` */
-    uint16_t *bins;  /* each row's bin */
     int64_t offset;  /* of its first bin among those of all columns */
+    /* Each block's rows of positive weight, grouped by bin: their places in the block, and their
+     * distances from the edge. A block has room for `max_runs` runs, and ends with an empty one. */
+    uint16_t *places;
+    double *distances;
+    mars_run *runs;
+    int64_t max_runs;
 } mars_column;
 
 /* A slot's gap indicator and linear factor, orthonormalized against the model and each other. */
@@ -50,8 +68,10 @@ typedef struct {
     uint8_t use;
 
 
-    /* A categorical column: for each level, |b|^2 and the products of b with all the lanes. */
-    double *level_square, *level_products;
+    mars_moments *moments; /* by bin */
+
+    /* A categorical column: for each level, the products of b with all the lanes. */
+    double *level_products;
 
     /* A numeric column: f is b times the gap indicator, l is b times the linear factor. */
     double gap_square, line_square, net_gap, net_line, net_gap_line;
@@ -69,14 +89,19 @@ typedef struct {
     double *bow, *bound, *weight_before;
     int32_t first_bin, last_bin; /* those that the end spans leave open */
     double highest_bound, promise;
+
+    /* If memory allows, a scan can take in whole bins: by lane, the bins' products with b, and then
+     * with b times the distance from the edge. */
+    double *bin_products;
 } mars_slot;
 
 typedef struct {
     double *values;
-    int32_t *support, n_support;
+    int64_t n_support;
     int64_t minspan, endspan;
     mars_slot *slots; /* by column; NULL until the parent is opened */
     int32_t n_lanes_summed;
+    int64_t lane_step; /* between the lanes of its slots' bin_products */
 } mars_parent;
 
 /* A candidate whose score lies between `low` and `high`. */
@@ -90,7 +115,7 @@ typedef struct {
 
 typedef struct {
     _Alignas(64) hb_arena arena;
-    double *scratch;
+    double *scratch, *block_products, *histogram;
     mars_contender *contenders;
     int64_t n_contenders, room;
 } mars_worker;
@@ -116,7 +141,7 @@ struct hb_mars_search {
     double responses_norm;
     double rounding; /* the relative error to expect in a sum over the rows */
 
-    double *histograms;   /* one for each worker, of all bins */
+    int64_t bytes_kept; /* in bin_products */
     double *bin_residual; /* the norm of the residuals in each bin */
     uint8_t *wanted, *members;
 
@@ -157,6 +182,11 @@ int mars_make_bins(hb_mars_search *search);
 
 /* slots.c */
 int mars_make_slots(hb_mars_search *search, mars_parent *parent, const uint8_t *uses);
+/* `bins` points at one product of a column's histogram. */
+void mars_set_weights(const mars_parent *parent, const mars_column *column, const double *bins,
+                      mars_slot *slot);
+void mars_set_moments(const hb_mars_search *search, const mars_column *column, const double *bins,
+                      double *scratch, mars_slot *slot);
 
 /* sums.c */
 int mars_update_sums(hb_mars_search *search);

@@ -7,7 +7,7 @@ HB_INLINE double HB_ISA(sum)(const double *values, int64_t count) {
     return total;
 }
 
-/* Write a chunk of a new parent, the rows where it is positive, their weight and their number. */
+/* Write a chunk of a new parent, and the weight and number of the rows where it is positive. */
 static void HB_ISA(fill_parent)(void *context, int64_t chunk, int worker) {
     const product_job *job = context;
     const hb_mars_problem *problem = &job->search->problem;
@@ -19,17 +19,14 @@ static void HB_ISA(fill_parent)(void *context, int64_t chunk, int worker) {
                          job->parent + first, count, values);
     else
         for (int64_t i = 0; i < count; i++) values[i] = sqrt(weights[i]);
-    int32_t *support = job->child->support + first, n_support = 0;
-    for (int64_t i = 0; i < count; i++) {
-        support[n_support] = (int32_t)(first + i);
-        n_support += values[i] > 0.0;
-    }
+    int64_t n_support = 0;
     for (int64_t i = 0; i < count; i++) {
         double weight = weights[i];
         supported[i] = values[i] > 0.0 ? weight : 0.0;
+        n_support += values[i] > 0.0;
     }
     job->search->chunk_sums[chunk * HB_LANES] = HB_ISA(sum)(supported, count);
-    job->search->chunk_sums[chunk * HB_LANES + 1] = n_support;
+    job->search->chunk_sums[chunk * HB_LANES + 1] = (double)n_support;
     (void)worker;
 }
 

@@ -1,37 +1,15 @@
 /* The slots of a new parent, with the sums that do not involve the model. */
-#include <string.h>
-
 #include "mars/search.h"
 
-/* A bin's weight, and its sums of b^2 times 1, v and v^2, for v = x - the bin's edge. */
-typedef struct {
-    double weight, mass, first, second;
-} moments;
-
-typedef struct {
-    hb_mars_search *search;
-    mars_parent *parent;
-} opening;
-
-static void sum_moments(const hb_mars_search *search, const mars_parent *parent,
-                        const mars_column *column, moments *bins) {
-    memset(bins, 0, (size_t)(column->n_bins + 1) * sizeof *bins);
-    const double *weights = search->problem.weights;
-    for (int32_t i = 0; i < parent->n_support; i++) {
-        int32_t row = parent->support[i], bin = column->bins[row];
-        double mass = hb_square(parent->values[row]), v = column->x[row] - column->edges[bin];
-        moments old = bins[bin];
-        bins[bin] = (moments){old.weight + weights[row], old.mass + mass, old.first + mass * v,
-                              old.second + mass * v * v};
-    }
-}
+enum { ROWS_WORTH_BIN_PRODUCTS = 2000 };
+static const int64_t MOST_BYTES_KEPT = 256 << 20;
 
 /* By edge, for the hinges on one side: the sums of b^2 times the hinge and times its square. */
 typedef struct {
     double *first, *second;
 } hinge_sums;
 
-static void sum_above(const mars_column *column, const moments *bins, hinge_sums sums) {
+static void sum_above(const mars_column *column, const mars_moments *bins, hinge_sums sums) {
     int32_t last = column->n_bins - 1;
     double mass = bins[last].mass;
     sums.first[last] = sums.second[last] = 0.0;
@@ -44,7 +22,7 @@ static void sum_above(const mars_column *column, const moments *bins, hinge_sums
 
 /* With `offsets` 0, every row counts as lying on its bin's lower edge. That bounds the size of the
  * numbers whose differences make the true sums. */
-static void sum_below(const mars_column *column, const moments *bins, double offsets,
+static void sum_below(const mars_column *column, const mars_moments *bins, double offsets,
                       hinge_sums sums) {
     double mass = 0.0;
     sums.first[0] = sums.second[0] = 0.0;
@@ -57,11 +35,12 @@ static void sum_below(const mars_column *column, const moments *bins, double off
     }
 }
 
-static void find_open_bins(const mars_parent *parent, const mars_column *column,
-                           const moments *bins, mars_slot *slot) {
+void mars_set_weights(const mars_parent *parent, const mars_column *column, const double *bins,
+                      mars_slot *slot) {
     int32_t n_bins = column->n_bins;
+    if (column->n_levels) return;
     for (int32_t g = 0; g < n_bins; g++)
-        slot->weight_before[g + 1] = slot->weight_before[g] + bins[g].weight;
+        slot->weight_before[g + 1] = slot->weight_before[g] + bins[g * HB_MARS_BIN];
     const double *before = slot->weight_before;
     int64_t least = hb_imax(parent->endspan, 1), total = hb_whole_rows(before[n_bins]);
     for (slot->first_bin = 0; slot->first_bin < n_bins; slot->first_bin++)
@@ -72,7 +51,7 @@ static void find_open_bins(const mars_parent *parent, const mars_column *column,
 }
 
 static void fill_numeric(const hb_mars_search *search, const mars_column *column,
-                         const moments *bins, double *scratch, mars_slot *slot) {
+                         const mars_moments *bins, double *scratch, mars_slot *slot) {
     int32_t n = column->n_bins;
     hinge_sums above = {scratch, scratch + n}, below = {scratch + 2 * n, scratch + 3 * n};
     hinge_sums gross = {scratch + 4 * n, scratch + 5 * n};
@@ -110,21 +89,11 @@ static void fill_numeric(const hb_mars_search *search, const mars_column *column
     }
 }
 
-static void fill_slot(void *context, int64_t index, int worker) {
-    const opening *job = context;
-    const mars_column *column = &job->search->columns[index];
-    mars_slot *slot = &job->parent->slots[index];
-    if (slot->use == HB_MARS_NEVER) return;
-    double *scratch = job->search->workers[worker].scratch;
-    moments *bins = (moments *)scratch;
-    sum_moments(job->search, job->parent, column, bins);
-    if (column->n_levels) {
-        for (int32_t level = 0; level <= column->n_bins; level++)
-            slot->level_square[level] = bins[level].mass;
-    } else {
-        find_open_bins(job->parent, column, bins, slot);
-        fill_numeric(job->search, column, bins, (double *)(bins + column->n_bins + 1), slot);
-    }
+void mars_set_moments(const hb_mars_search *search, const mars_column *column, const double *bins,
+                      double *scratch, mars_slot *slot) {
+    for (int32_t g = 0; g <= column->n_bins; g++, bins += HB_MARS_BIN)
+        slot->moments[g] = (mars_moments){bins[0], bins[HB_LANES], bins[2 * HB_LANES]};
+    if (!column->n_levels) fill_numeric(search, column, slot->moments, scratch, slot);
 }
 
 /* Give a slot its arrays from `memory`, if that is not NULL; return the doubles that they need. */
@@ -134,7 +103,6 @@ static int64_t lay_out(const hb_mars_search *search, const mars_column *column, 
 #define TAKE(field, count) (slot->field = memory ? memory + used : NULL, used += (count))
     if (column->n_levels) {
         TAKE(level_products, n * search->max_lanes);
-        TAKE(level_square, n);
     } else {
         bool has_gaps = column->starts[column->n_bins] < column->starts[column->n_bins + 1];
         TAKE(line_products, search->max_lanes);
@@ -146,7 +114,28 @@ static int64_t lay_out(const hb_mars_search *search, const mars_column *column, 
         TAKE(weight_before, n), TAKE(magnitude, n), TAKE(bow, n), TAKE(bound, n);
     }
 #undef TAKE
-    return hb_blocks(used, HB_LANES) * HB_LANES;
+    slot->moments = memory ? (mars_moments *)(memory + used) : NULL;
+    return hb_blocks(used + 3 * n, HB_LANES) * HB_LANES;
+}
+
+/* Lanes come first in this layout, so that memory for lanes that never come is never touched. */
+static void keep_bin_products(hb_mars_search *search, mars_parent *parent, mars_slot *slots) {
+    const mars_column *columns = search->columns;
+    int32_t n_columns = search->problem.n_columns;
+    for (int32_t j = 0; j < n_columns; j++)
+        if (slots[j].use == HB_MARS_FREELY && !columns[j].n_levels)
+            parent->lane_step += 2 * columns[j].n_bins;
+    int64_t size = parent->lane_step * search->max_lanes, bytes = size * (int64_t)sizeof(double);
+    if (search->problem.n_rows < ROWS_WORTH_BIN_PRODUCTS ||
+        search->bytes_kept + bytes > MOST_BYTES_KEPT)
+        return;
+    search->bytes_kept += bytes;
+    double *memory = HB_NEW(&search->arena, double, size);
+    for (int32_t j = 0; memory && j < n_columns; j++) {
+        if (slots[j].use != HB_MARS_FREELY || columns[j].n_levels) continue;
+        slots[j].bin_products = memory;
+        memory += 2 * columns[j].n_bins;
+    }
 }
 
 int mars_make_slots(hb_mars_search *search, mars_parent *parent, const uint8_t *uses) {
@@ -155,14 +144,16 @@ int mars_make_slots(hb_mars_search *search, mars_parent *parent, const uint8_t *
     if (!slots) return HB_NO_MEMORY;
     int64_t size = 0;
     for (int32_t j = 0; j < n_columns; j++) {
-        slots[j].use = search->columns[j].n_bins ? uses[j] : HB_MARS_NEVER;
+        /* The constant's slots also gather the residuals' squares that all others need. */
+        bool is_possible = parent == search->parents || search->parents->slots[j].use;
+        slots[j].use = is_possible && search->columns[j].n_bins ? uses[j] : HB_MARS_NEVER;
         if (slots[j].use) size += lay_out(search, &search->columns[j], NULL, &slots[j]);
     }
     double *memory = HB_ZEROS(&search->arena, double, size);
     if (!memory) return HB_NO_MEMORY;
     for (int32_t j = 0; j < n_columns; j++)
         if (slots[j].use) memory += lay_out(search, &search->columns[j], memory, &slots[j]);
+    keep_bin_products(search, parent, slots);
     parent->slots = slots;
-    opening job = {search, parent};
-    return hb_team_run(search->team, n_columns, fill_slot, &job);
+    return search->arena.failed ? HB_NO_MEMORY : HB_OK;
 }

@@ -20,7 +20,7 @@ static ranking rank_levels(const hb_mars_search *search, const mars_slot *slot, 
                       .means = rest + 2 * room,
                       .sums = scratch};
     for (int32_t level = 0; level <= n_levels; level++) {
-        double square = slot->level_square[level];
+        double square = slot->moments[level].mass;
         if (square <= 0.0) continue;
         ranked.total_square += square;
         ranked.levels[ranked.count] = level;
@@ -48,7 +48,7 @@ static void scan_side(hb_mars_search *search, const mars_slot *slot, const ranki
     for (int32_t taken = 1; taken < ranked->count; taken++) {
         int32_t cut = contender.cut = low ? taken : ranked->count - taken;
         int64_t level = ranked->levels[ranked->rising[low ? cut - 1 : cut]];
-        square += slot->level_square[level];
+        square += slot->moments[level].mass;
         if (low ? square >= half : ranked->total_square - square < half) return;
         const double *products = slot->level_products + level * search->max_lanes;
         for (int32_t lane = 0; lane < n_lanes; lane++) sums[lane] += products[lane];

@@ -4,6 +4,12 @@
 
 #include "mars/search.h"
 
+/* Besides lanes, a new parent meets the weights of its support, and itself. */
+enum { SQUARED_RESIDUALS = -3, WEIGHTS, ITSELF };
+
+/* Products are formed on strips of rows that fit in the first-level cache. */
+enum { STRIP = 64 };
+
 typedef struct {
     mars_parent *parent;
     int32_t lane;
@@ -13,16 +19,14 @@ typedef struct {
 
 typedef struct {
     hb_mars_search *search;
-    int n_meetings, n_parts;
+    int n_meetings;
+    bool is_panel, needs_squares;
     meeting meetings[HB_LANES];
 } batch;
 
-/* A bin holds the products' sums, then their sums times x - the bin's edge. */
-enum { BIN_SIZE = 2 * HB_LANES };
-
-static inline double *histogram(const hb_mars_search *search, int64_t part,
+static inline double *histogram(const hb_mars_search *search, int worker,
                                 const mars_column *column) {
-    return search->histograms + (part * search->n_all_bins + column->offset) * BIN_SIZE;
+    return search->workers[worker].histogram + column->offset * HB_MARS_BIN;
 }
 
 #define HB_BODY "mars/sums.inc"
@@ -31,30 +35,45 @@ static inline double *histogram(const hb_mars_search *search, int64_t part,
 static int run_batch(batch *job) {
     hb_mars_search *search = job->search;
     int32_t n_columns = search->problem.n_columns;
-    memset(search->wanted, !job->meetings[0].parent, (size_t)n_columns);
-    for (int m = 0; job->meetings[0].parent && m < job->n_meetings; m++)
+    if (!job->n_meetings) return HB_OK;
+    memset(search->wanted, 0, (size_t)n_columns);
+    for (int m = 0; m < job->n_meetings; m++)
         for (int32_t j = 0; j < n_columns; j++)
             search->wanted[j] |= job->meetings[m].parent->slots[j].use;
-    int status = hb_team_run(search->team, job->n_parts, HB_PICK(fill_bins), job);
+    int status = hb_team_run(search->team, hb_team_size(search->team), HB_PICK(fill_bins), job);
     if (!status) status = hb_team_run(search->team, n_columns, HB_PICK(fold_column), job);
-    job->n_meetings = 0;
+    *job = (batch){.search = search};
     return status;
 }
 
-static int schedule(batch *job, meeting next) {
-    job->meetings[job->n_meetings++] = next;
+static int schedule(batch *job, mars_parent *parent, int32_t lane) {
+    job->meetings[job->n_meetings++] = (meeting){parent, lane, parent->n_lanes_summed > 0};
+    job->needs_squares |= lane == ITSELF;
     return job->n_meetings == HB_LANES ? run_batch(job) : HB_OK;
 }
 
 int mars_update_sums(hb_mars_search *search) {
-    batch job = {.search = search, .n_parts = hb_team_size(search->team)};
-    /* A meeting with no parent sums the squared residuals. */
-    int status = schedule(&job, (meeting){0});
-    for (int32_t p = 0; p < search->n_parents; p++) {
-        mars_parent *parent = &search->parents[p];
-        bool is_old = parent->n_lanes_summed > 0;
-        while (!status && parent->slots && parent->n_lanes_summed < mars_n_lanes(search))
-            status = schedule(&job, (meeting){parent, parent->n_lanes_summed++, is_old});
+    batch job = {.search = search};
+    int32_t n_lanes = mars_n_lanes(search), in_full_panels = n_lanes / HB_LANES * HB_LANES;
+    mars_parent *first = search->parents, *end = first + search->n_parents;
+    if (!first->slots) return HB_BAD_ARGUMENT;
+    int status = schedule(&job, first, SQUARED_RESIDUALS);
+    for (mars_parent *parent = first; parent < end; parent++) {
+        int32_t lane = parent->n_lanes_summed ? parent->n_lanes_summed : WEIGHTS;
+        for (; !status && parent->slots && lane < n_lanes; lane++) {
+            if (lane == 0 && (lane = in_full_panels) == n_lanes) break;
+            status = schedule(&job, parent, lane);
+        }
     }
-    return status || !job.n_meetings ? status : run_batch(&job);
+    if (!status) status = run_batch(&job);
+    /* A new parent meets whole panels apart from the rest, since their products are cheaper. */
+    for (mars_parent *parent = first; parent < end; parent++) {
+        if (!parent->slots) continue;
+        for (int32_t lane = 0; !status && !parent->n_lanes_summed && lane < in_full_panels; lane++) {
+            job.is_panel = true;
+            status = schedule(&job, parent, lane);
+        }
+        parent->n_lanes_summed = n_lanes;
+    }
+    return status;
 }

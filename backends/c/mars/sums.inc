@@ -1,78 +1,116 @@
-#define BLOCK 384
+/* Compilers vectorize these strided loops badly; the empty statement keeps them scalar. */
+#define EACH_ROW(value)                        \
+    for (int64_t i = 0; i < count; i++) {      \
+        out[i * HB_LANES] = (value);           \
+        __asm__ volatile("");                  \
+    }
 
-/* Write each meeting's products on some rows. */
-HB_INLINE void HB_ISA(form_products)(const batch *job, const int32_t *rows, int64_t count,
-                                     double *products) {
-    const hb_mars_search *search = job->search;
-    if (job->n_meetings < HB_LANES) memset(products, 0, (size_t)count * sizeof(lanes));
-    for (int m = 0; m < job->n_meetings; m++) {
-        const meeting *pair = &job->meetings[m];
-        double *out = products + m;
-        if (pair->parent) {
-            const double *b = pair->parent->values, *lane = mars_lane(search, pair->lane);
-            for (int64_t i = 0; i < count; i++)
-                out[i * HB_LANES] = b[rows[i]] * lane[(int64_t)rows[i] * HB_LANES];
-            continue;
+HB_INLINE void HB_ISA(form_product)(const hb_mars_search *search, const meeting *pair,
+                                    int64_t first, int64_t count, double *restrict out) {
+    const double *b = pair->parent->values + first, *weights = search->problem.weights + first;
+    if (pair->lane >= 0) {
+        const double *lane = mars_lane(search, pair->lane) + first * HB_LANES;
+        EACH_ROW(b[i] * lane[i * HB_LANES])
+    } else if (pair->lane == ITSELF) {
+        EACH_ROW(b[i] * b[i])
+    } else if (pair->lane == WEIGHTS) {
+        double supported[STRIP];
+        for (int64_t i = 0; i < count; i++) {
+            double weight = weights[i];
+            supported[i] = b[i] > 0.0 ? weight : 0.0;
         }
+        EACH_ROW(supported[i])
+    } else {
         for (int32_t k = 0; k < search->problem.n_responses; k++) {
-            const double *residual = mars_lane(search, k);
-            for (int64_t i = 0; i < count; i++)
-                out[i * HB_LANES] = (k ? out[i * HB_LANES] : 0.0) +
-                                    hb_square(residual[(int64_t)rows[i] * HB_LANES]);
+            const double *residual = mars_lane(search, k) + first * HB_LANES;
+            EACH_ROW((k ? out[i * HB_LANES] : 0.0) + hb_square(residual[i * HB_LANES]))
         }
     }
 }
 
+#undef EACH_ROW
+
+HB_INLINE void HB_ISA(form_products)(const batch *job, int64_t first, int64_t end, double *out) {
+    if (job->is_panel) {
+        const double *b = job->meetings->parent->values;
+        const double *panel = mars_lane(job->search, job->meetings->lane);
+        for (int64_t i = first; i < end; i++, out += HB_LANES)
+            lanes_store(out, lanes_scale(lanes_load(panel + i * HB_LANES), b[i]));
+        return;
+    }
+    for (; first < end; first += STRIP, out += STRIP * HB_LANES) {
+        int64_t count = hb_imin(STRIP, end - first);
+        for (int64_t i = 0; i < count; i++) lanes_store(out + i * HB_LANES, lanes_all(0.0));
+        for (int m = 0; m < job->n_meetings; m++)
+            HB_ISA(form_product)(job->search, &job->meetings[m], first, count, out + m);
+    }
+}
+
+HB_INLINE void HB_ISA(add_block)(const mars_column *column, int64_t block, const double *products,
+                                 bool with_squares, double *bins) {
+    const uint16_t *place = column->places + block * HB_MARS_BLOCK;
+    const double *distance = column->distances + block * HB_MARS_BLOCK;
+    for (const mars_run *run = column->runs + block * column->max_runs; run->length; run++) {
+        lanes plain = lanes_all(0.0), first = plain, second = plain;
+        for (const uint16_t *end = place + run->length; place < end; place++, distance++) {
+            lanes product = lanes_load(products + *place * HB_LANES);
+            plain = lanes_add(plain, product);
+            product = lanes_scale(product, *distance);
+            first = lanes_add(first, product);
+            if (with_squares) second = lanes_add_scaled(second, product, *distance);
+        }
+        double *bin = bins + run->bin * HB_MARS_BIN;
+        lanes_accumulate(bin, plain);
+        lanes_accumulate(bin + HB_LANES, first);
+        if (with_squares) lanes_accumulate(bin + 2 * HB_LANES, second);
+    }
+}
+
+/* Each part takes an equal run of pieces, a piece being one column of one block. */
 static void HB_ISA(fill_bins)(void *context, int64_t part, int worker) {
     const batch *job = context;
     const hb_mars_search *search = job->search;
-    const mars_parent *first_parent = job->meetings[0].parent;
-    bool one_parent = first_parent && first_parent == job->meetings[job->n_meetings - 1].parent;
-    const mars_parent *cover = one_parent ? first_parent : &search->parents[0];
-    memset(histogram(search, part, search->columns), 0,
-           (size_t)search->n_all_bins * BIN_SIZE * sizeof(double));
-    int64_t end = cover->n_support * (part + 1) / job->n_parts;
-    for (int64_t first = cover->n_support * part / job->n_parts; first < end; first += BLOCK) {
-        if (first / BLOCK % 16 == 15 && hb_team_interrupted(search->team, worker)) return;
-        const int32_t *rows = cover->support + first;
-        int64_t count = hb_imin(BLOCK, end - first);
-        _Alignas(64) double products[BLOCK * HB_LANES];
-        HB_ISA(form_products)(job, rows, count, products);
-        for (int32_t j = 0; j < search->problem.n_columns; j++) {
+    int64_t n_rows = search->problem.n_rows, n_columns = search->problem.n_columns;
+    int64_t n_parts = hb_team_size(search->team);
+    int64_t n_pieces = hb_blocks(n_rows, HB_MARS_BLOCK) * n_columns;
+    int64_t piece = n_pieces * part / n_parts, end = n_pieces * (part + 1) / n_parts;
+    double *products = search->workers[worker].block_products;
+    memset(search->workers[part].histogram, 0,
+           (size_t)search->n_all_bins * HB_MARS_BIN * sizeof(double));
+    for (int64_t block = piece / n_columns; piece < end; block++) {
+        if (block % 16 == 15 && hb_team_interrupted(search->team, worker)) return;
+        int64_t first = block * HB_MARS_BLOCK;
+        HB_ISA(form_products)(job, first, hb_imin(n_rows, first + HB_MARS_BLOCK), products);
+        for (int64_t j = piece - block * n_columns; j < n_columns && piece < end; j++, piece++) {
             if (!search->wanted[j]) continue;
             const mars_column *column = &search->columns[j];
-            const double *x = column->x, *edges = column->edges;
-            const uint16_t *bin_of = column->bins;
-            double *bins = histogram(search, part, column);
-            for (int64_t i = 0; i < count; i++) {
-                int64_t row = rows[i], bin = bin_of[row];
-                lanes product = lanes_load(products + i * HB_LANES);
-                double offset = x[row] - edges[bin];
-                lanes_accumulate(bins + bin * BIN_SIZE, product);
-                lanes_accumulate(bins + bin * BIN_SIZE + HB_LANES, lanes_scale(product, offset));
-            }
+            double *bins = histogram(search, (int)part, column);
+            if (job->needs_squares)
+                HB_ISA(add_block)(column, block, products, true, bins);
+            else
+                HB_ISA(add_block)(column, block, products, false, bins);
         }
     }
 }
 
-/* Replace each bin's sums by the products with the hinges at its edge: below, then above. */
-HB_INLINE void HB_ISA(sum_hinges)(const mars_column *column, double *bins, double *below) {
+/* For each edge, write the products with the hinge below it, and then with the one above. */
+HB_INLINE void HB_ISA(sum_hinges)(const mars_column *column, const double *bins, double *hinges) {
     int32_t last = column->n_bins - 1;
     lanes mass = lanes_all(0.0), hinge = mass;
     for (int32_t g = 0;; g++) {
-        lanes_store(below + g * HB_LANES, hinge);
+        lanes_store(hinges + g * 2 * HB_LANES, hinge);
         if (g == last) break;
-        mass = lanes_add(mass, lanes_load(bins + g * BIN_SIZE));
+        mass = lanes_add(mass, lanes_load(bins + g * HB_MARS_BIN));
         lanes step = lanes_scale(mass, column->edges[g + 1] - column->edges[g]);
-        hinge = lanes_add(hinge, lanes_sub(step, lanes_load(bins + g * BIN_SIZE + HB_LANES)));
+        hinge = lanes_add(hinge, lanes_sub(step, lanes_load(bins + g * HB_MARS_BIN + HB_LANES)));
     }
     mass = hinge = lanes_all(0.0);
     for (int32_t g = last; g >= 0; g--) {
-        double *bin = bins + g * BIN_SIZE, width = g < last ? column->edges[g + 1] - column->edges[g] : 0.0;
+        const double *bin = bins + g * HB_MARS_BIN;
+        double width = g < last ? column->edges[g + 1] - column->edges[g] : 0.0;
         hinge = lanes_add(hinge, lanes_add_scaled(lanes_load(bin + HB_LANES), mass, width));
         mass = lanes_add(mass, lanes_load(bin));
-        lanes_store(bin, lanes_load(below + g * HB_LANES));
-        lanes_store(bin + HB_LANES, hinge);
+        lanes_store(hinges + (g * 2 + 1) * HB_LANES, hinge);
     }
 }
 
@@ -87,18 +125,36 @@ static void HB_ISA(fold_levels)(const hb_mars_search *search, const meeting *pai
     const double *effects = HB_ISA(effects)(search, pair);
     for (int64_t level = 0; level <= column->n_bins; level++) {
         double *products = slot->level_products + level * search->max_lanes;
-        double product = products[pair->lane] = bins[level * BIN_SIZE];
+        double product = products[pair->lane] = bins[level * HB_MARS_BIN];
         for (int32_t k = 0; effects && k < search->problem.n_responses; k++)
             products[k] -= product * effects[k];
     }
 }
 
+HB_INLINE void HB_ISA(keep_bins)(const hb_mars_search *search, const meeting *pair, int64_t n_bins,
+                                 const double *bins, mars_slot *slot) {
+    int64_t step = pair->parent->lane_step;
+    double *kept = slot->bin_products + pair->lane * step;
+    for (int64_t g = 0; g < n_bins; g++) {
+        kept[g] = bins[g * HB_MARS_BIN];
+        kept[n_bins + g] = bins[g * HB_MARS_BIN + HB_LANES];
+    }
+    const double *effects = HB_ISA(effects)(search, pair);
+    for (int32_t k = 0; effects && k < search->problem.n_responses; k++) {
+        double *restrict residual = slot->bin_products + k * step, effect = effects[k];
+        for (int64_t g = 0; g < 2 * n_bins; g++) residual[g] -= kept[g] * effect;
+    }
+}
+
 HB_INLINE void HB_ISA(fold_edges)(const hb_mars_search *search, const meeting *pair, int64_t n_edges,
-                                  const double *bins, double *restrict hinge, mars_slot *slot) {
+                                  double gap, const double *hinges, double *restrict hinge,
+                                  mars_slot *slot) {
     int32_t n_responses = search->problem.n_responses, lane = pair->lane;
-    double gap = bins[n_edges * BIN_SIZE], line = bins[HB_LANES];
-    for (int64_t e = 0; e < n_edges; e++)
-        hinge[e] = bins[e * BIN_SIZE + (e < slot->crossing ? 0 : HB_LANES)];
+    double line = hinges[HB_LANES];
+    for (int64_t e = 0; e < n_edges; e++) {
+        hinge[e] = hinges[(2 * e + (e >= slot->crossing)) * HB_LANES];
+        __asm__ volatile("");
+    }
     if (lane < n_responses) {
         memcpy(slot->residual + lane * n_edges, hinge, (size_t)n_edges * sizeof(double));
         slot->gap_residual[lane] = gap;
@@ -132,24 +188,32 @@ static void HB_ISA(fold_column)(void *context, int64_t index, int worker) {
     const batch *job = context;
     const hb_mars_search *search = job->search;
     const mars_column *column = &search->columns[index];
-    if (!search->wanted[index] || !column->n_bins) return;
-    double *bins = histogram(search, 0, column), *scratch = search->workers[worker].scratch;
-    for (int part = 1; part < job->n_parts; part++) {
+    int64_t n_bins = column->n_bins;
+    if (!search->wanted[index]) return;
+    double *bins = histogram(search, 0, column), *hinges = search->workers[worker].scratch;
+    double *scratch = hinges + 2 * HB_LANES * n_bins;
+    for (int part = 1; part < hb_team_size(search->team); part++) {
         const double *more = histogram(search, part, column);
-        for (int64_t i = 0; i < (column->n_bins + 1) * BIN_SIZE; i++) bins[i] += more[i];
+        for (int64_t i = 0; i < (n_bins + 1) * HB_MARS_BIN; i++) bins[i] += more[i];
     }
-    for (int64_t g = 0; !job->meetings[0].parent && g < column->n_bins; g++)
-        search->bin_residual[column->offset + g] = sqrt(bins[g * BIN_SIZE]);
-    if (!column->n_levels) HB_ISA(sum_hinges)(column, bins, scratch);
+    if (!column->n_levels) HB_ISA(sum_hinges)(column, bins, hinges);
     for (int m = 0; m < job->n_meetings; m++) {
         const meeting *pair = &job->meetings[m];
-        mars_slot *slot = pair->parent ? &pair->parent->slots[index] : NULL;
-        if (!slot || !slot->use) continue;
-        if (column->n_levels)
+        mars_slot *slot = &pair->parent->slots[index];
+        if (!slot->use) continue;
+        if (pair->lane == SQUARED_RESIDUALS) {
+            for (int64_t g = 0; g < n_bins; g++)
+                search->bin_residual[column->offset + g] = sqrt(bins[g * HB_MARS_BIN + m]);
+        } else if (pair->lane == WEIGHTS) {
+            mars_set_weights(pair->parent, column, bins + m, slot);
+        } else if (pair->lane == ITSELF) {
+            mars_set_moments(search, column, bins + m, scratch, slot);
+        } else if (column->n_levels) {
             HB_ISA(fold_levels)(search, pair, column, bins + m, slot);
-        else
-            HB_ISA(fold_edges)(search, pair, column->n_bins, bins + m, scratch, slot);
+        } else {
+            double gap = bins[n_bins * HB_MARS_BIN + m];
+            HB_ISA(fold_edges)(search, pair, n_bins, gap, hinges + m, scratch, slot);
+            if (slot->bin_products) HB_ISA(keep_bins)(search, pair, n_bins, bins + m, slot);
+        }
     }
 }
-
-#undef BLOCK
