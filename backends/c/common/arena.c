@@ -10,6 +10,12 @@
 
 #include "hingebox.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
+
 enum { LINE = 64, HUGE_PAGE = 2 << 20 };
 
 struct hb_block {
@@ -26,30 +32,47 @@ static bool must_fail(void) {
     return allocations_until_failure >= 0 && allocations_until_failure-- == 0;
 }
 
-void *hb_allocate(hb_arena *arena, int64_t count, size_t item_size, bool zeroed) {
-    if (count < 0 || (uint64_t)count > SIZE_MAX / 2 / item_size || must_fail()) {
-        arena->failed = true;
-        return NULL;
-    }
-    size_t size = (size_t)count * item_size;
-    /* Touching fresh memory costs more than most passes over it, unless the pages are huge. */
-    bool huge = size >= HUGE_PAGE;
-    size_t alignment = huge ? HUGE_PAGE : LINE;
-    size_t padded = huge ? (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : size;
-    struct hb_block *block = malloc(sizeof *block + alignment + padded);
-    if (!block) {
-        arena->failed = true;
-        return NULL;
-    }
+static char *new_block(hb_arena *arena, size_t size) {
+    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : LINE;
+    struct hb_block *block = malloc(sizeof *block + alignment + size);
+    if (!block) return NULL;
     live_allocations++;
     block->next = arena->blocks;
     arena->blocks = block;
     char *start = (char *)(block + 1);
     start += (alignment - (uintptr_t)start % alignment) % alignment;
 #ifdef MADV_HUGEPAGE
-    if (huge) madvise(start, padded, MADV_HUGEPAGE);
+    if (size >= HUGE_PAGE) madvise(start, size, MADV_HUGEPAGE);
 #endif
-    return zeroed ? memset(start, 0, size) : start;
+    return start;
+}
+
+static size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+/* Touching fresh memory costs more than most passes over it, unless the pages are huge. So an arena
+ * that has grown large carves its blocks out of such pages. A sanitizer must see each block apart. */
+static char *take(hb_arena *arena, size_t size) {
+    arena->total_size += size;
+    if (SANITIZED || arena->total_size < HUGE_PAGE) return new_block(arena, size);
+    size = round_up(size, LINE) + LINE; /* the extra line keeps equal arrays from sharing cache sets */
+    if (size <= arena->spare_size) {
+        arena->spare_size -= size;
+        return (arena->spare += size) - size;
+    }
+    size_t whole = round_up(size, HUGE_PAGE);
+    char *start = new_block(arena, whole);
+    if (start && whole - size > arena->spare_size) {
+        arena->spare = start + size;
+        arena->spare_size = whole - size;
+    }
+    return start;
+}
+
+void *hb_allocate(hb_arena *arena, int64_t count, size_t item_size, bool zeroed) {
+    bool possible = count >= 0 && (uint64_t)count <= SIZE_MAX / 4 / item_size && !must_fail();
+    char *start = possible ? take(arena, (size_t)count * item_size) : NULL;
+    arena->failed |= !start;
+    return start && zeroed ? memset(start, 0, (size_t)count * item_size) : start;
 }
 
 void hb_release(hb_arena *arena) {

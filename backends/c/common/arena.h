@@ -8,6 +8,8 @@
 
 typedef struct {
     struct hb_block *blocks;
+    char *spare;
+    size_t spare_size, total_size;
     bool failed;
 } hb_arena;
 

@@ -25,6 +25,8 @@
 #define HB_JOIN(name, suffix) HB_JOIN_NOW(name, suffix)
 #define HB_ISA(name) HB_JOIN(name, HB_SUFFIX)
 #define HB_INLINE static inline __attribute__((always_inline, unused))
+/* In a loop that is short or strided, where a compiler's own vector code is slower than none. */
+#define HB_KEEP_SCALAR __asm__ volatile("")
 
 /* Every instruction set works on this many doubles at once, so sums run in the same order. */
 enum { HB_LANES = 8 };

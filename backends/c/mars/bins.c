@@ -3,8 +3,8 @@
 
 #include "mars/search.h"
 
-enum { MAX_LEVELS = 65000, SMALLEST_BIN = 8 };
-static const double COARSENESS = 2.0, WIDEST = 4.0;
+enum { MAX_LEVELS = 65000, SMALLEST_BIN = 5 };
+static const double COARSENESS = 0.8, WIDEST = 2.5;
 
 /* The slack in a bin's bound grows as size^2 / rank^1.5, for the rank counted from the nearer end,
  * so these sizes keep it even. Bins beside a knot of the model are always scanned, hence the cap. */

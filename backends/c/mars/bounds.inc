@@ -53,14 +53,17 @@ static void HB_ISA(bound_bins)(const hb_mars_search *search, const mars_column *
                          neglected * search->responses_norm + product_error * magnitude;
         double ratio = product / length;
         bound[g] = length > 0.0 ? ratio * ratio : INFINITY;
-        promise[g] = length > 0.0 ? explained : 0.0;
+        promise[g] = length > 0.0 ? net.explained[g] : 0.0;
     }
     double highest = 0.0, best = 0.0;
+    slot->promising_bin = (int32_t)first;
     for (int64_t g = first; g <= last; g++) {
         if (slot->weight_before[g] == slot->weight_before[g + 1]) bound[g] = 0.0;
         highest = hb_max(highest, bound[g]);
-        if (promise[g] > 0.0 && net.explained[g] > best * net.square[g])
-            best = net.explained[g] / net.square[g];
+        if (promise[g] > best * hb_max(net.square[g], 0.0)) {
+            best = promise[g] / net.square[g];
+            slot->promising_bin = (int32_t)g;
+        }
     }
     slot->highest_bound = highest;
     slot->promise = fit.gain + best;

@@ -6,11 +6,11 @@
 /* A winner's gain is recomputed unless it is known to about this share. */
 static const double GAIN_ACCURACY = 1e-7;
 
-enum { SLOTS_PER_TASK = 8 };
+enum { ROWS_PER_TASK = 20000, MOST_SLOTS_PER_TASK = 32 };
 
 typedef struct {
     hb_mars_search *search;
-    int64_t n_slots, favourite;
+    int64_t n_slots, slots_per_task, favourite;
 } step;
 
 /* Slots are numbered by parent, then column. Return NULL for one that is not searched. */
@@ -24,8 +24,8 @@ static const mars_slot *slot_at(const hb_mars_search *search, int64_t number, in
 
 static void survey_slots(void *context, int64_t task, int worker) {
     const step *job = context;
-    int64_t end = hb_imin(job->n_slots, (task + 1) * SLOTS_PER_TASK);
-    for (int64_t number = task * SLOTS_PER_TASK; number < end; number++) {
+    int64_t end = hb_imin(job->n_slots, (task + 1) * job->slots_per_task);
+    for (int64_t number = task * job->slots_per_task; number < end; number++) {
         int32_t parent, column;
         if (!slot_at(job->search, number, &parent, &column)) continue;
         if (job->search->columns[column].n_levels)
@@ -50,25 +50,32 @@ static int64_t find_favourite(const step *job) {
     return favourite;
 }
 
-static void scan_half_slot(void *context, int64_t task, int worker) {
-    const step *job = context;
+static void scan_slot(const step *job, int64_t number, bool only_promising_bin, int worker) {
     int32_t parent, column;
-    int64_t number = (job->favourite + task / 2) % job->n_slots;
     const mars_slot *slot = slot_at(job->search, number, &parent, &column);
-    if (slot && slot->highest_bound > 0.0)
-        mars_scan_knots(job->search, parent, column, task % 2, worker);
+    for (int upward = 0; slot && slot->highest_bound > 0.0 && upward < 2; upward++)
+        mars_scan_knots(job->search, parent, column, upward, only_promising_bin, worker);
+}
+
+static void scan_slots(void *context, int64_t task, int worker) {
+    const step *job = context;
+    int64_t end = hb_imin(job->n_slots, (task + 1) * job->slots_per_task);
+    for (int64_t place = task * job->slots_per_task; place < end; place++)
+        scan_slot(job, (job->favourite + place) % job->n_slots, false, worker);
 }
 
 static int gather_contenders(hb_mars_search *search) {
     int n_workers = hb_team_size(search->team);
     for (int worker = 0; worker < n_workers; worker++) search->workers[worker].n_contenders = 0;
-    step job = {search, (int64_t)search->n_parents * search->problem.n_columns, 0};
+    step job = {search, (int64_t)search->n_parents * search->problem.n_columns,
+                hb_imin(MOST_SLOTS_PER_TASK, hb_blocks(ROWS_PER_TASK, search->problem.n_rows))};
+    int64_t n_tasks = hb_blocks(job.n_slots, job.slots_per_task);
     int status = mars_update_sums(search);
-    if (!status)
-        status = hb_team_run(search->team, hb_blocks(job.n_slots, SLOTS_PER_TASK), survey_slots, &job);
+    if (!status) status = hb_team_run(search->team, n_tasks, survey_slots, &job);
     if (status) return status;
     job.favourite = find_favourite(&job);
-    status = hb_team_run(search->team, 2 * job.n_slots, scan_half_slot, &job);
+    scan_slot(&job, job.favourite, true, 0);
+    status = hb_team_run(search->team, n_tasks, scan_slots, &job);
     for (int worker = 0; worker < n_workers; worker++) {
         const mars_worker *list = &search->workers[worker];
         for (int64_t i = 0; worker && i < list->n_contenders; i++)

@@ -13,7 +13,7 @@ typedef struct {
     mars_contender contender;
     int worker;
     int64_t n_panels;
-    double product_error;
+    double product_error, gain_needed;
 
     /* Positions are sign * x, so that both directions rise. */
     double sign, position;
@@ -116,11 +116,21 @@ static inline bool pass_value(walk *state, int64_t before, int64_t through) {
     return holds_mark || through - before >= state->heavy;
 }
 
-static inline bool can_win(const walk *state, double bound) {
+static inline void update_gain_needed(walk *state) {
     const mars_knotless *fit = &state->slot->knotless;
-    return bound > state->search->tolerance &&
-           fit->gain + fit->gain_error + bound >=
-               mars_gain_needed(state->search, state->contender.column);
+    double needed = mars_gain_needed(state->search, state->contender.column);
+    state->gain_needed = hb_max(needed - fit->gain - fit->gain_error, state->search->tolerance);
+}
+
+static inline bool can_win(const walk *state, double bound) { return bound >= state->gain_needed; }
+
+/* A quick test, with no root or division, for the many knots that fall well short. It is looser
+ * than mars_highest_gain, since (a + b)^2 <= 1.01 a^2 + 101 b^2. */
+static inline bool is_hopeless(const walk *state, mars_estimate split, double on_knotless) {
+    const mars_knotless *fit = &state->slot->knotless;
+    double magnitude = 2.0 * split.square + 4.0 * on_knotless * hb_square(fit->magnifier);
+    double explained = 1.01 * split.explained + 101.0 * hb_square(state->product_error) * magnitude;
+    return explained < state->gain_needed * (split.new_square - state->search->rounding * magnitude);
 }
 
 #define HB_BODY "mars/knots.inc"
@@ -139,7 +149,7 @@ static void place_marks(walk *state) {
 }
 
 void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, bool upward,
-                     int worker) {
+                     bool only_promising_bin, int worker) {
     const mars_slot *slot = &search->parents[parent].slots[column];
     double *scratch = search->workers[worker].scratch;
     walk state = {.search = search,
@@ -153,9 +163,14 @@ void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, boo
                   .sign = upward ? 1.0 : -1.0,
                   .slope = scratch,
                   .hinge = scratch + search->max_lanes};
+    update_gain_needed(&state);
     int32_t near = upward ? slot->first_bin : slot->last_bin, step = upward ? 1 : -1;
     int32_t far = (int32_t)(upward ? hb_imin(slot->last_bin, slot->last_upward)
                                    : hb_imax(slot->first_bin, slot->first_downward));
+    if (only_promising_bin) {
+        if ((far - slot->promising_bin) * step < 0) return;
+        near = far = slot->promising_bin;
+    }
     while ((far - near) * step >= 0 && !can_win(&state, slot->bound[far])) far -= step;
     if ((far - near) * step < 0) return;
     place_marks(&state);

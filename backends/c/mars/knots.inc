@@ -15,12 +15,14 @@ HB_INLINE int64_t HB_ISA(gather)(const walk *state, int64_t place, int64_t end, 
         taken->rows[count] = order[place];
         count += b[order[place]] > 0.0;
     }
+    int64_t n_far_panels = state->search->problem.n_rows > HB_MARS_BLOCK ? state->n_panels : 0;
     for (int64_t i = 0; i < count; i++) {
         int64_t row = taken->rows[i];
-        for (int64_t panel = 0; panel < state->n_panels; panel++)
+        for (int64_t panel = 0; panel < n_far_panels; panel++)
             __builtin_prefetch(state->search->panels[panel] + row * HB_LANES);
         taken->b[i] = b[row];
         taken->position[i] = state->sign * x[row];
+        HB_KEEP_SCALAR;
     }
     taken->count = count;
     return place;
@@ -35,6 +37,7 @@ HB_INLINE void HB_ISA(advance)(walk *state, const stretch *taken, int64_t from, 
         mass += hb_square(taken->b[i]);
         first += taken->b[i] * value[i];
         square += hb_square(value[i]);
+        HB_KEEP_SCALAR;
     }
     move_knot(state, target, (mars_moments){mass, first, square});
     for (int64_t panel = 0; panel < state->n_panels; panel++) {
@@ -77,14 +80,18 @@ HB_INLINE void HB_ISA(score_knot)(walk *state) {
     }
     mars_estimate estimate = {.square = state->square};
     estimate.new_square = state->square - lanes_sum(inside) - hb_square(on_gap) - hb_square(on_line);
-    for (int32_t k = 0; k < search->problem.n_responses; k++)
+    for (int32_t k = 0; k < search->problem.n_responses; k++) {
         estimate.explained += hb_square(state->hinge[k] - on_gap * slot->gap_effect[k] -
                                         on_line * slot->line_effect[k]);
+        HB_KEEP_SCALAR;
+    }
+    if (is_hopeless(state, estimate, hb_square(on_gap) + hb_square(on_line))) return;
     estimate.magnitude = sqrt(state->square) + (fabs(on_gap) + fabs(on_line)) * fit->magnifier;
     if (!can_win(state, mars_highest_gain(search, estimate, state->product_error))) return;
     if (state->checks_side && !is_lighter_side(state, knot)) return;
     state->contender.knot = knot + 0.0;
     mars_enter_split(state->search, state->worker, state->contender, fit, estimate);
+    update_gain_needed(state);
 }
 
 HB_INLINE void HB_ISA(score_bin)(walk *state, int32_t bin, int64_t place, int64_t end) {

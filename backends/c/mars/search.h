@@ -89,6 +89,7 @@ typedef struct {
     double *bow, *bound, *weight_before;
     int32_t first_bin, last_bin; /* those that the end spans leave open */
     double highest_bound, promise;
+    int32_t promising_bin; /* its edge has the highest gain, `promise` */
 
     /* If memory allows, a scan can take in whole bins: by lane, the bins' products with b, and then
      * with b times the distance from the edge. */
@@ -196,7 +197,7 @@ void mars_bound_slot(hb_mars_search *search, int32_t parent, int32_t column, int
 
 /* knots.c */
 void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, bool upward,
-                     int worker);
+                     bool only_promising_bin, int worker);
 
 /* subsets.c */
 void mars_scan_subsets(hb_mars_search *search, int32_t parent, int32_t column, int worker);

@@ -1,7 +1,7 @@
 /* The slots of a new parent, with the sums that do not involve the model. */
 #include "mars/search.h"
 
-enum { ROWS_WORTH_BIN_PRODUCTS = 2000 };
+enum { ROWS_WORTH_BIN_PRODUCTS = 800 };
 static const int64_t MOST_BYTES_KEPT = 256 << 20;
 
 /* By edge, for the hinges on one side: the sums of b^2 times the hinge and times its square. */

@@ -1,8 +1,7 @@
-/* Compilers vectorize these strided loops badly; the empty statement keeps them scalar. */
 #define EACH_ROW(value)                        \
     for (int64_t i = 0; i < count; i++) {      \
         out[i * HB_LANES] = (value);           \
-        __asm__ volatile("");                  \
+        HB_KEEP_SCALAR;                        \
     }
 
 HB_INLINE void HB_ISA(form_product)(const hb_mars_search *search, const meeting *pair,
@@ -38,9 +37,17 @@ HB_INLINE void HB_ISA(form_products)(const batch *job, int64_t first, int64_t en
             lanes_store(out, lanes_scale(lanes_load(panel + i * HB_LANES), b[i]));
         return;
     }
+    /* Most batches read just two panels. */
+    const double *early = mars_lane(job->search, (int32_t)hb_imax(job->meetings->lane, 0));
+    const double *late = mars_lane(job->search, mars_n_lanes(job->search) - 1);
     for (; first < end; first += STRIP, out += STRIP * HB_LANES) {
         int64_t count = hb_imin(STRIP, end - first);
-        for (int64_t i = 0; i < count; i++) lanes_store(out + i * HB_LANES, lanes_all(0.0));
+        for (int64_t i = 0; i < count; i++) {
+            lanes_store(out + i * HB_LANES, lanes_all(0.0));
+            __builtin_prefetch(early + hb_imin(first + i + STRIP, end) * HB_LANES);
+            __builtin_prefetch(late + hb_imin(first + i + STRIP, end) * HB_LANES);
+            HB_KEEP_SCALAR;
+        }
         for (int m = 0; m < job->n_meetings; m++)
             HB_ISA(form_product)(job->search, &job->meetings[m], first, count, out + m);
     }
@@ -53,6 +60,7 @@ HB_INLINE void HB_ISA(add_block)(const mars_column *column, int64_t block, const
     for (const mars_run *run = column->runs + block * column->max_runs; run->length; run++) {
         lanes plain = lanes_all(0.0), first = plain, second = plain;
         for (const uint16_t *end = place + run->length; place < end; place++, distance++) {
+            __builtin_prefetch(distance + 256);
             lanes product = lanes_load(products + *place * HB_LANES);
             plain = lanes_add(plain, product);
             product = lanes_scale(product, *distance);
@@ -153,7 +161,7 @@ HB_INLINE void HB_ISA(fold_edges)(const hb_mars_search *search, const meeting *p
     double line = hinges[HB_LANES];
     for (int64_t e = 0; e < n_edges; e++) {
         hinge[e] = hinges[(2 * e + (e >= slot->crossing)) * HB_LANES];
-        __asm__ volatile("");
+        HB_KEEP_SCALAR;
     }
     if (lane < n_responses) {
         memcpy(slot->residual + lane * n_edges, hinge, (size_t)n_edges * sizeof(double));
