@@ -1,0 +1,1 @@
+"""Checks that an implementation makes the reference's decisions (docs/backends.md)."""

@@ -1,1 +1,1 @@
-"""The definition of every hingebox algorithm, in NumPy. The pages in spec/ say the same in words."""
+"""The definition of every hingebox algorithm, in NumPy. spec/ says the same in words."""

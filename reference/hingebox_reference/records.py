@@ -30,8 +30,9 @@ def to_data(value: Any) -> Any:
         return value if math.isfinite(value) else repr(value)
     if value is None or isinstance(value, str | int):
         return value
-    if _is_record(type(value)):
-        return {name: to_data(getattr(value, name)) for name in _fields(type(value))}
+    kind: Any = type(value)
+    if dataclasses.is_dataclass(value) or hasattr(kind, "_fields"):
+        return {name: to_data(getattr(value, name)) for name in _fields(kind)}
     if isinstance(value, Mapping):
         return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -101,8 +102,8 @@ def _read_array(dtype: np.dtype[Any], data: Any, where: str) -> Any:
     _require(isinstance(data, list), where, "a list")
     try:
         cells = np.array(data, dtype=object)
-        allowed = {"f": {float, int, str}, "b": {bool}}.get(dtype.kind, {int})
-        _require(set(map(type, cells.ravel())) <= allowed, where, f"an array of {dtype}")
+        allowed = {"f": (float, int, str), "b": (bool,)}.get(dtype.kind, (int,))
+        _require(set(map(type, cells.ravel())).issubset(allowed), where, f"an array of {dtype}")
         return cells.astype(dtype)
     except (ValueError, OverflowError):
         raise InputError(f"{where} should be a rectangular array of {dtype}") from None
@@ -119,10 +120,6 @@ def _read_record(kind: Any, data: Any, where: str) -> Any:
         return kind(**values)
     except TypeError:
         raise InputError(f"{where} lacks some of {sorted(fields.keys() - data.keys())}") from None
-
-
-def _is_record(kind: type) -> bool:
-    return dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
 
 
 @cache

@@ -9,7 +9,7 @@ from hingebox_reference.arrays import Floats
 WeightKind = Literal["counts", "relative"]
 
 # Sums of weights such as 0.5 and 1.5 land on a half; the nudge keeps rounding error from deciding.
-_HALF = 0.500001
+HALF = 0.500001
 
 
 def infer_kind(weights: Floats) -> WeightKind:
@@ -26,7 +26,7 @@ def as_counts(weights: Floats, kind: WeightKind) -> Floats:
 
 def whole_rows(weight: Floats) -> Floats:
     """Round sums of weights to whole numbers of rows."""
-    return np.floor(weight + _HALF)
+    return np.floor(weight + HALF)
 
 
 def weighted_mean(values: Floats, weights: Floats) -> Floats:

@@ -1,0 +1,34 @@
+"""Readable models for tables. Each name loads its module on first use, so importing is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hingebox.mars.estimators import MARSClassifier as MARSClassifier
+    from hingebox.mars.estimators import MARSRegressor as MARSRegressor
+    from hingebox.model_file import load as load
+    from hingebox_backends import active_backend as active_backend
+    from hingebox_reference.errors import InputError as InputError
+
+_NAMES_BY_MODULE = {
+    "hingebox.mars.estimators": ["MARSClassifier", "MARSRegressor"],
+    "hingebox.model_file": ["load"],
+    "hingebox_backends": ["active_backend"],
+    "hingebox_reference.errors": ["InputError"],
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("hingebox")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hingebox' has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(_MODULES[name]), name))
+
+
+def __dir__() -> list[str]:
+    return __all__

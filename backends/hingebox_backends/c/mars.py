@@ -27,7 +27,7 @@ _FACTOR = ffi.typeof("hb_mars_factor *")
 
 
 def _fields(factor: Factor, keep_alive: list[Any]) -> tuple[Any, ...]:
-    column, kind, knot, at_gap, levels, blend = factor
+    column, kind, knot, at_gap, levels, blend, _ = factor
     if not levels and blend is None:
         return column, _KINDS[kind], knot, at_gap
     members = np.bincount(levels).astype(np.uint8) if levels else np.zeros(0, dtype=np.uint8)
@@ -168,4 +168,6 @@ class CKernels:
         else:
             table = table_pointer(values), n_rows, n_columns, 1, n_rows
         packed = _packed(terms)
-        check(lib.hb_mars_evaluate(packed[0], coef, n_responses, *table, self.n_threads, pointer(out)))
+        check(
+            lib.hb_mars_evaluate(packed[0], coef, n_responses, *table, self.n_threads, pointer(out))
+        )

@@ -13,9 +13,9 @@ MAX_DECADES = 60
 
 
 class ColumnRanges(NamedTuple):
-    lowest: list[float]
-    highest: list[float]
-    has_gaps: list[bool]
+    lowest: tuple[float, ...]
+    highest: tuple[float, ...]
+    has_gaps: tuple[bool, ...]
 
 
 def column_ranges(values: Floats, weights: Floats) -> ColumnRanges:
@@ -26,7 +26,8 @@ def column_ranges(values: Floats, weights: Floats) -> ColumnRanges:
     has_gaps = np.isnan(lowest).tolist()
     if any(has_gaps):
         lowest = np.fmin.reduce(values, axis=0)
-    return ColumnRanges(lowest.tolist(), np.fmax.reduce(values, axis=0).tolist(), has_gaps)
+    highest = np.fmax.reduce(values, axis=0)
+    return ColumnRanges(tuple(lowest.tolist()), tuple(highest.tolist()), tuple(has_gaps))
 
 
 def check_scales(ranges: ColumnRanges, max_degree: int) -> None:

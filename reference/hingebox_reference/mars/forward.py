@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hingebox_reference.mars.candidates import Candidate, Opening, Prices, Use
 from hingebox_reference.mars.columns import ColumnRanges
+from hingebox_reference.mars.evidence import LEAST_THRESH, Evidence
 from hingebox_reference.mars.gcv import Bill, gcv
 from hingebox_reference.mars.kernels import Search
 from hingebox_reference.mars.settings import MarsSettings
@@ -38,10 +39,19 @@ class ForwardPass:
         self.n_terms = 1
         self.tss = self.rss = search.add_term(0, None)
 
-    def run(self, max_terms: int, progress: Progress) -> Growth:
-        while (stop := self._step(max_terms)) is None:
+    def run(self, max_terms: int, n_responses: int, progress: Progress) -> Growth:
+        evidence = Evidence(self.n_rows, n_responses, self.tss)
+        while True:
+            n_slots = len(self.parents) * self.n_columns
+            if stop := self._step(max_terms):
+                break
             progress(min(self.n_terms, max_terms), max_terms)
-        return Growth(tuple(self.steps), stop, self.tss, self.rss)
+            if self.settings.thresh is None and not evidence.weigh(self.steps[-1], n_slots):
+                break
+        steps = self.steps if self.settings.thresh is not None else self.steps[: evidence.n_best]
+        if stop is None or len(steps) < len(self.steps):
+            stop = "noise"
+        return Growth(tuple(steps), stop, self.tss, steps[-1].rss if steps else self.tss)
 
     def _step(self, max_terms: int) -> StopReason | None:
         """Add the best candidate, or say why the pass is over."""
@@ -55,7 +65,8 @@ class ForwardPass:
         best = self.search.best_candidate(Prices(self.discounts, self.rss / self.n_rows, tolerance))
         if best is None:
             return "no_gain"
-        if best.gain < self.settings.thresh * self.tss - tolerance:
+        thresh = LEAST_THRESH if self.settings.thresh is None else self.settings.thresh
+        if best.gain < thresh * self.tss - tolerance:
             return "thresh"
         self._add(best, self._factors(best, tolerance))
         return None
@@ -70,7 +81,9 @@ class ForwardPass:
         return [*factors, Factor(column, "above", split.knot), Factor(column, "below", split.knot)]
 
     def _knot_helps(self, best: Candidate, tolerance: float) -> bool:
-        """Say whether a pair of hinges would give a lower GCV than the linear factor."""
+        """Say whether the knot brings most of the gain, or a lower GCV than the linear factor."""
+        if 2.0 * best.knotless_gain < best.gain - tolerance:
+            return True
         with_line = self.bill.parameters + 1.0 + best.adds_gap
         with_pair = with_line + 1.0 + self.settings.knot_penalty
         line = gcv(self.rss - best.knotless_gain, with_line, self.n_rows)
@@ -78,8 +91,7 @@ class ForwardPass:
 
     def _add(self, best: Candidate, factors: list[Factor]) -> None:
         parent = self.parents[best.parent]
-        if not self.ranges.has_gaps[best.column]:
-            factors = [self._with_gap_route(factor) for factor in factors]
+        factors = [self._with_mean(factor) for factor in factors]
         for factor in factors:
             self.rss = self.search.add_term(best.parent, factor)
             self.bill.add((*parent, factor), best.spare_levels)
@@ -91,10 +103,12 @@ class ForwardPass:
         self.discounts[best.column] = 1.0
         self.steps.append(Step(parent, tuple(factors), best.spare_levels, self.rss))
 
-    def _with_gap_route(self, factor: Factor) -> Factor:
-        """Give a gap that training never saw the factor's average (M15)."""
-        column, kind, knot, _, levels, _ = factor
-        return Factor(column, kind, knot, self.search.mean(factor), levels)
+    def _with_mean(self, factor: Factor) -> Factor:
+        """Record a factor's mean: also its value at a gap, if training saw none (M15)."""
+        column, kind, knot, at_gap, levels, _, _ = factor
+        mean = self.search.mean(factor)
+        at_gap = at_gap if self.ranges.has_gaps[column] else mean
+        return Factor(column, kind, knot, at_gap, levels, None, mean)
 
     def _add_parent(self, parent: int, factor: Factor) -> None:
         self.parents.append((*self.parents[parent], factor))
@@ -107,5 +121,5 @@ class ForwardPass:
             for pair in self.settings.forbidden_pairs:
                 if factor.column in pair:
                     uses[pair[0]] = uses[pair[1]] = Use.NEVER
-        spans = self.settings.spans(support, self.n_columns, len(term))
-        self.search.open_parent(len(self.parents) - 1, Opening(uses, *spans))
+        if spans := self.settings.spans(support, self.n_columns, len(term)):
+            self.search.open_parent(len(self.parents) - 1, Opening(uses, *spans))

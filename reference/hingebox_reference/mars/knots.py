@@ -22,7 +22,8 @@ def eligible_knots(value_weights: Floats, minspan: int, endspan: int) -> Bools:
         return marks
 
     holds_mark = marks_up_to(through) > marks_up_to(before)
-    return holds_mark | (through - before >= max(minspan, endspan))
+    is_heavy: Bools = through - before >= max(minspan, endspan)
+    return holds_mark | is_heavy
 
 
 def scan_knots(

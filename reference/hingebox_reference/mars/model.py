@@ -23,7 +23,9 @@ class MarsModel:
     gcv: float
 
 
-def prediction_limits(lowest: Floats, highest: Floats, extrapolation: float) -> tuple[Floats, Floats]:
+def prediction_limits(
+    lowest: Floats, highest: Floats, extrapolation: float
+) -> tuple[Floats, Floats]:
     """Widen the range of each response on both sides by `extrapolation` times itself."""
     if math.isinf(extrapolation):
         return np.full_like(lowest, -math.inf), np.full_like(highest, math.inf)

@@ -32,7 +32,7 @@ class ModelPath(NamedTuple):
 
     def model(self, size: int) -> MarsModel:
         terms, kept = self.trace.forward_terms, self.trace.kept(size)
-        _, rss, score = self.trace.submodels[size - 1]
+        _, rss, _, score = self.trace.submodels[size - 1]
         coef = self.coef[size - 1][kept]
         return MarsModel(tuple([terms[number] for number in kept]), coef, *self.limits, rss, score)
 
@@ -60,8 +60,12 @@ def model_path(
     problem = Problem(table, order, (responses - centre) / unit, weights, capacity)
 
     with closing(kernels.start_search(problem)) as search:
-        growth = ForwardPass(search, ranges, n_rows, settings).run(max_terms, progress)
-        deleted, rss, coef = kernels.deletion_path(*search.factorization(), growth.rss, growth.tss)
+        forward = ForwardPass(search, ranges, n_rows, settings)
+        growth = forward.run(max_terms, responses.shape[1], progress)
+        triangle, projected = search.factorization()
+    size = 1 + sum(len(step.factors) for step in growth.steps)
+    triangle, projected = triangle[:size, :size].copy(), projected[:size]
+    deleted, rss, coef = kernels.deletion_path(triangle, projected, growth.rss, growth.tss)
 
     coef *= unit
     coef[:, 0] += centre
@@ -83,7 +87,8 @@ def _submodels(
     terms = terms_of(steps)
     spare_levels = [0, *(step.spare_levels for step in steps for _ in step.factors)]
     bill = Bill(settings.knot_penalty)
-    return tuple(
-        Submodel(newest, error, gcv(error, bill.add(terms[newest], spare_levels[newest]), n_rows))
-        for newest, error in zip([0, *reversed(deleted)], rss, strict=True)
-    )
+    submodels = []
+    for newest, error in zip([0, *reversed(deleted)], rss, strict=True):
+        parameters = bill.add(terms[newest], spare_levels[newest])
+        submodels.append(Submodel(newest, error, parameters, gcv(error, parameters, n_rows)))
+    return tuple(submodels)

@@ -2,10 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from hingebox_reference.weights import HALF
 
 TERM_LIMIT = 2000
 SPAN_LEVEL = 0.05
+
+
+class Spans(NamedTuple):
+    minimum: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -15,7 +22,7 @@ class MarsSettings:
     penalty: float | None = None
     minspan: int | None = None
     endspan: int | None = None
-    thresh: float = 1e-3
+    thresh: float | None = None
     extrapolation: float = 1.0
     linear_columns: tuple[int, ...] = ()
     forbidden_pairs: tuple[tuple[int, int], ...] = ()
@@ -33,11 +40,15 @@ class MarsSettings:
     def term_limit(self, n_rows: float, n_columns: int) -> int:
         if self.max_terms is not None:
             return self.max_terms
-        return min(200, max(20, 2 * n_columns, int(n_rows / 20))) + 1
+        return min(200, max(21, 2 * n_columns + 1, int(3.0 * math.sqrt(int(n_rows + HALF)))))
 
-    def spans(self, support: float, n_columns: int, parent_degree: int) -> tuple[int, int]:
-        """Return the minimum span and the end span under a parent that holds `support` rows."""
-        chance = -math.log(1.0 - SPAN_LEVEL) / (n_columns * support)
-        minimum = max(1, int(-math.log2(chance) / 2.5))
-        end = int(3.0 + math.log2(n_columns / SPAN_LEVEL))
-        return (self.minspan or minimum, end if self.endspan is None else self.endspan)
+    def spans(self, support: float, n_columns: int, parent_degree: int) -> Spans | None:
+        """Return the spans under a parent that holds `support` rows; None if those are too few."""
+        n_rows = max(1, int(support + HALF))
+        end = int(3.0 + math.log2(n_columns / SPAN_LEVEL)) if self.endspan is None else self.endspan
+        if parent_degree and n_rows < 2 * end:
+            return None
+        if parent_degree and self.endspan is None:
+            end = min(3 * end, max(end, n_rows // 4))
+        chance = -math.log(1.0 - SPAN_LEVEL) / (n_columns * n_rows)
+        return Spans(self.minspan or max(1, int(-math.log2(chance) / 2.5)), end)

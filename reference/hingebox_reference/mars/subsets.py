@@ -28,7 +28,9 @@ def scan_subsets(column: int, x: Floats, n_levels: int, parent: Floats, model: P
         low_products, high_products = _sums_on_each_side(products[rising], cuts)
         low = low_squares < 0.5 * (1.0 - BALANCE_TOLERANCE) * squares.sum()
         lighter_products = np.where(low[:, None], low_products, high_products)
-        gains += [model.optimistic_gains(np.where(low, low_squares, high_squares), lighter_products)]
+        gains += [
+            model.optimistic_gains(np.where(low, low_squares, high_squares), lighter_products)
+        ]
         sides += [rising[:cut] if low[at] else rising[cut:] for at, cut in enumerate(cuts)]
     return Scan(
         np.concatenate(gains),

@@ -23,6 +23,8 @@ class Factor(NamedTuple):
     levels: tuple[int, ...] = ()
     blend: tuple[float, float] | None = None
     """The interval over which a smoothed hinge is a cubic."""
+    mean: float = 0.0
+    """The factor's weighted mean over the training rows."""
 
 
 Term = tuple[Factor, ...]
@@ -84,4 +86,9 @@ def combine(terms: Sequence[Term], coef: Floats, values: Floats) -> Floats:
 def reflection(factor: Factor) -> Factor:
     """Return one minus an indicator factor."""
     opposite: dict[FactorKind, FactorKind] = {"missing": "present", "in": "not_in"}
-    return factor._replace(kind=opposite[factor.kind], at_gap=1.0 - factor.at_gap)
+    kind, at_gap, mean = opposite[factor.kind], 1.0 - factor.at_gap, 1.0 - factor.mean
+    return factor._replace(kind=kind, at_gap=at_gap, mean=mean)
+
+
+def columns_of(term: Term) -> tuple[int, ...]:
+    return tuple(sorted(factor.column for factor in term))

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from hingebox_reference.mars.terms import Factor, Term
 
-StopReason = Literal["max_terms", "thresh", "no_gain", "saturated"]
+StopReason = Literal["max_terms", "thresh", "noise", "no_gain", "saturated"]
 
 
 class Step(NamedTuple):
@@ -22,6 +22,7 @@ class Submodel(NamedTuple):
     newest: int
     """The term that this submodel has and the next smaller one lacks."""
     rss: float
+    parameters: float
     gcv: float
 
 

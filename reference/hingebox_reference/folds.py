@@ -1,0 +1,30 @@
+"""Cross-validation folds, which are inputs to the algorithms (spec/common.md, C4)."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats, Ints
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Fold(NamedTuple):
+    train: Ints
+    test: Ints
+
+    def train_weights(self, weights: Floats) -> Floats:
+        """Return the weights with 0 outside the training rows, so that folds can share a sort."""
+        return weights * np.bincount(self.train, minlength=len(weights))
+
+
+class Mapper(Protocol):
+    """Runs whole fits, such as folds or members, and returns their results in order."""
+
+    def __call__(self, job: Callable[[Item], Result], items: Iterable[Item], /) -> list[Result]: ...
+
+
+def in_turn(job: Callable[[Item], Result], items: Iterable[Item], /) -> list[Result]:
+    return [job(item) for item in items]

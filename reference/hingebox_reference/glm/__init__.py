@@ -1,0 +1,1 @@
+"""Generalized linear models (spec/glm.md), for MARS, mixtures of experts and additive models."""

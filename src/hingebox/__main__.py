@@ -1,0 +1,3 @@
+from hingebox.cli.main import main
+
+main(prog_name="hingebox")

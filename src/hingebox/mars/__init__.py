@@ -1,0 +1,1 @@
+"""The MARS estimators, with their text, tables and plots."""

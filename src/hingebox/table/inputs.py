@@ -1,0 +1,114 @@
+"""Encoding a whole table, for training and for prediction."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from hingebox.table.frames import RawTable, view_table
+from hingebox.table.schema import Column, Schema, find_column
+from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Table
+from hingebox_reference.errors import InputError
+
+# Transposing this many cells at a time stays in cache.
+CELLS_PER_COPY = 32_768
+
+
+def learn_table(
+    raw: RawTable, categorical: Iterable[str | int] | None, used: Bools | None
+) -> tuple[tuple[Column, ...], Table]:
+    """Describe the columns, and return a copy or view of the cells stored column after column."""
+    n_rows, n_columns = raw.shape
+    if n_columns == 0:
+        raise InputError(
+            f"X has 0 feature(s) (shape={raw.shape}) while a minimum of 1 is required."
+        )
+    names = raw.names or [column.name for column in _unnamed_columns(n_columns)]
+    declared = set(column_positions(names, categorical, "categorical_features"))
+    if raw.numbers is not None and not declared:
+        columns = tuple(map(Column, names)) if raw.names else _unnamed_columns(n_columns)
+        values = _by_column(raw.numbers)
+    else:
+        from hingebox.table.columns import learn_column
+
+        values, learned = np.empty((n_rows, n_columns), order="F"), []
+        for at, name in enumerate(names):
+            column, values[:, at] = learn_column(name, raw.column(at), at in declared, used)
+            learned.append(column)
+        columns = tuple(learned)
+    check_magnitudes(values, (f"Column {name!r}" for name in names))
+    return columns, Table(values, tuple([len(column.levels) for column in columns]))
+
+
+def encode_table(schema: Schema, X: Any, owner: str) -> Floats:
+    """Encode new rows as in training. Named columns are found by name, and others ignored."""
+    raw, columns = view_table(X), schema.columns
+    positions = _match_columns(schema, raw, owner)
+    if raw.numbers is not None and all(column.kind in ("number", "boolean") for column in columns):
+        numbers = raw.numbers if positions is None else raw.numbers[:, positions]
+        values = np.require(numbers, np.float64, "A")
+    else:
+        from hingebox.table.columns import encode_column
+
+        values = np.empty((raw.shape[0], len(columns)), order="F")
+        for at, column in enumerate(columns):
+            values[:, at] = encode_column(column, raw.column(positions[at] if positions else at))
+    check_magnitudes(values, (f"Column {column.name!r}" for column in columns))
+    return values
+
+
+def column_positions(names: list[str], wanted: Any, purpose: str) -> list[int]:
+    """Return the positions of columns given as names, positions or a mask."""
+    if wanted is None:
+        return []
+    listed = [wanted] if isinstance(wanted, str | int) else list(wanted)
+    if len(listed) == len(names) and all(isinstance(item, bool | np.bool_) for item in listed):
+        return [position for position, chosen in enumerate(listed) if chosen]
+    return [find_column(names, item, purpose) for item in listed]
+
+
+def check_magnitudes(values: Floats, subjects: Iterable[str]) -> None:
+    """Refuse infinite and huge numbers; `subjects` names each column."""
+    if not values.size:
+        return
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if not (low < -MAX_MAGNITUDE or high > MAX_MAGNITUDE):
+        return
+    row, position = np.argwhere(np.abs(values) > MAX_MAGNITUDE)[0]
+    value = values[row, position]
+    cause = "infinity" if np.isinf(value) else f"{value:g}, past the limit of {MAX_MAGNITUDE:g},"
+    raise InputError(f"{list(subjects)[position]} contains {cause} at row position {row}.")
+
+
+def _match_columns(schema: Schema, raw: RawTable, owner: str) -> list[int] | None:
+    """Return where the training columns now are, or None if they have not moved."""
+    if schema.is_named and raw.names is not None:
+        if raw.names == schema.names:
+            return None
+        positions = {name: position for position, name in enumerate(raw.names)}
+        return [
+            positions[name] if name in positions else find_column(raw.names, name, "The model")
+            for name in schema.names
+        ]
+    if raw.shape[1] != len(schema.columns):
+        raise InputError(
+            f"X has {raw.shape[1]} features, but {owner} is expecting {len(schema.columns)} "
+            "features as input."
+        )
+    return None
+
+
+@lru_cache(maxsize=8)
+def _unnamed_columns(count: int) -> tuple[Column, ...]:
+    return tuple(Column(f"x{position}") for position in range(count))
+
+
+def _by_column(numbers: Any) -> Floats:
+    if numbers.flags.f_contiguous:
+        return np.require(numbers, np.float64, ["F", "A"])
+    values = np.empty(numbers.shape, order="F")
+    step = max(64, CELLS_PER_COPY // numbers.shape[1])
+    for first in range(0, len(values), step):
+        values[first : first + step] = numbers[first : first + step]
+    return values

@@ -1,0 +1,82 @@
+"""What a fit learned about the caller's columns and target, and how to write their values."""
+
+import math
+from datetime import datetime, timedelta
+from difflib import get_close_matches
+from numbers import Integral
+from typing import Literal, NamedTuple
+
+from hingebox_reference.errors import InputError
+from hingebox_reference.weights import WeightKind
+
+Label = bool | int | float | str
+ColumnKind = Literal["number", "boolean", "date", "duration", "category"]
+
+SECONDS_PER_DAY = 86_400
+
+
+class Column(NamedTuple):
+    """Booleans are encoded as 0 and 1, dates as days since 1970 in UTC, and durations as days."""
+
+    name: str
+    kind: ColumnKind = "number"
+    levels: tuple[Label, ...] = ()
+
+    def describe(self, value: float, scale: float = 0.0) -> str:
+        """Write an encoded value, to about a millionth of `scale` (such as the column's range)."""
+        if self.kind == "category":
+            return str(self.levels[int(value)])
+        if self.kind == "date" and -700_000 < value < 2_900_000:
+            moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * SECONDS_PER_DAY))
+            return moment.isoformat().removesuffix("T00:00:00")
+        return format_number(value, scale)
+
+
+class Target(NamedTuple):
+    names: tuple[str, ...] = ("y",)
+    is_matrix: bool = False
+    """Whether y had two dimensions, as predictions then do."""
+    classes: tuple[Label, ...] = ()
+    class_dtype: str = "object"
+
+
+class Schema(NamedTuple):
+    columns: tuple[Column, ...]
+    is_named: bool
+    """Whether the names are the caller's. If so, frames are matched to them by name."""
+    target: Target
+    n_rows: int
+    """The rows of positive weight."""
+    effective_rows: float
+    weight_kind: WeightKind | None
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def describe_rows(self) -> str:
+        if self.weight_kind is None:
+            return f"{self.n_rows:,} rows"
+        reading = "counts" if self.weight_kind == "counts" else "relative"
+        return f"{self.n_rows:,} rows, weights read as {reading} (N = {self.effective_rows:,.10g})"
+
+
+def find_column(names: list[str], wanted: object, purpose: str) -> int:
+    """Return the position of a column that is given by name or by position."""
+    if isinstance(wanted, Integral) and not isinstance(wanted, bool):
+        if 0 <= int(wanted) < len(names):
+            return int(wanted)
+        raise InputError(f"{purpose} names column {wanted}, but there are {len(names)} columns.")
+    if wanted in names:
+        return names.index(str(wanted))
+    close = get_close_matches(str(wanted), names, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise InputError(f"{purpose} names the column {wanted!r}, which the table lacks.{hint}")
+
+
+def format_number(value: float, scale: float = 0.0, digits: int = 6) -> str:
+    """Write a number to some digits, and more where it is large beside the scale that matters."""
+    if 0.0 < scale < abs(value) < math.inf:
+        digits = min(17, digits + int(math.log10(abs(value) / scale)))
+    rounded = float(f"{value:.{digits}g}")
+    return repr(rounded + 0.0).removesuffix(".0")

@@ -1,0 +1,60 @@
+import copy
+
+import pytest
+
+from hingebox_backends import load_backend
+from hingebox_conformance.__main__ import main
+from hingebox_conformance.compare import first_difference
+from hingebox_conformance.runner import failures, judge
+from hingebox_conformance.suite import Tolerance, load_suite, method_names
+from hingebox_conformance.vectors import committed_vectors, generated_vectors, make_vector
+from hingebox_reference.mars import forward
+
+each_method = pytest.mark.parametrize("method", method_names())
+
+
+@each_method
+def test_c_passes_the_vectors_on_each_instruction_set(method, instruction_set):
+    assert failures(load_suite(method), committed_vectors(method), load_backend("c")) == []
+
+
+@each_method
+def test_c_agrees_with_the_reference_on_generated_cases(method):
+    suite = load_suite(method)
+    assert failures(suite, generated_vectors(suite, 100, seed=0), load_backend("c")) == []
+
+
+@each_method
+def test_the_vectors_are_not_stale(method):
+    suite, committed = load_suite(method), committed_vectors(method)
+    fresh = [make_vector(suite, case) for case in suite.cases()]
+    assert [vector[:4] for vector in fresh] == [vector[:4] for vector in committed], "make vectors"
+    for new, old in zip(fresh, committed, strict=True):
+        assert first_difference(new.inputs, old.inputs, {}) is None, new.name
+        assert first_difference(new.expected, old.expected, old.tolerances) is None, new.name
+
+
+def test_a_failure_names_the_first_step_that_differs():
+    vector = copy.deepcopy(next(v for v in committed_vectors("mars") if v.name == "defaults"))
+    vector.expected["steps"][1]["factors"][0]["knot"] = 123.0
+    vector.expected["coef"][0][0] += 1.0
+    failure = judge(load_suite("mars"), vector, load_backend("c")).failure
+    assert failure.startswith("steps[1].factors[0].knot: expected 123.0, got ")
+    assert failure.endswith("(rule M5)")
+
+
+@pytest.mark.parametrize(
+    "actual", [[1.0, 2.2], [1.0], [1.0, 2.0, 3.0], [1.0, "nan"], [True, 2.0], None]
+)
+def test_the_comparison_can_fail(actual):
+    tolerances = {"x": Tolerance((0.0, 0.1))}
+    assert first_difference({"x": [1.0, 2.0]}, {"x": [1, 2.05]}, tolerances) is None
+    assert first_difference({"x": [1.0, 2.0]}, {"x": actual}, tolerances) is not None
+
+
+def test_the_exit_status_is_0_or_1(monkeypatch, capsys):
+    arguments = ["--method", "mars", "--cases", "0"]
+    assert main(arguments) == 0
+    monkeypatch.setattr(forward, "tie_tolerance", lambda current, total: 0.05 * total)
+    assert main(arguments) == 1
+    assert "steps[" in capsys.readouterr().out

@@ -1,0 +1,142 @@
+"""The rules that every estimator obeys. Each method lists its own in tests/<method>/quick.py."""
+
+import pickle
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from matplotlib import pyplot
+from sklearn.base import clone, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import hingebox
+from hingebox.estimator import Estimator
+from hingebox.plotting import figure_of
+from samples import base, mixed
+
+LISTS = [runpy.run_path(str(path)) for path in sorted(Path(__file__).parents[1].glob("*/quick.py"))]
+ESTIMATORS = [estimator for listed in LISTS for estimator in listed["ESTIMATORS"]]
+
+
+def expected_failures(estimator):
+    listed = next(
+        one for one in LISTS if any(type(estimator) is type(e) for e in one["ESTIMATORS"])
+    )
+    return listed.get("EXPECTED_FAILURES", {})
+
+
+@pytest.fixture(params=ESTIMATORS, ids=repr)
+def estimator(request):
+    return clone(request.param)
+
+
+def fitted(estimator, X, y, **options):
+    """Fit a copy, turning a numeric response into two classes where those are needed."""
+    y = np.where(y > np.median(y), "high", "low") if is_classifier(estimator) else y
+    return clone(estimator).fit(X, y, **options)
+
+
+def output(model, X):
+    if hasattr(model, "predict"):
+        return model.predict_proba(X) if is_classifier(model) else model.predict(X)
+    return pd.DataFrame(model.transform(X)).select_dtypes("number").to_numpy(dtype=float)
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_every_public_estimator_is_listed():
+    public = {getattr(hingebox, name) for name in hingebox.__all__}
+    estimators = {kind for kind in public if isinstance(kind, type) and issubclass(kind, Estimator)}
+    assert estimators == {type(estimator) for estimator in ESTIMATORS}
+
+
+def test_saving_and_pickling_keep_every_bit(estimator, tmp_path):
+    X, y = mixed()
+    model = fitted(estimator, X, y)
+    model.save(tmp_path / "model.json")
+    for copy in (hingebox.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model))):
+        np.testing.assert_array_equal(output(copy, X), output(model, X))
+        assert copy.summary() == model.summary()
+        assert repr(copy) == repr(model)
+
+
+def test_polars_gives_the_model_of_pandas_and_neither_is_changed(estimator):
+    X, y = mixed()
+    before, frame = X.copy(), pl.from_pandas(X)
+    model = fitted(estimator, X, y)
+    assert fitted(estimator, frame, y).summary() == model.summary()
+    pd.testing.assert_frame_equal(X, before)
+
+
+def test_threads_and_backend_do_not_change_the_model(estimator, monkeypatch):
+    X, y = mixed(150)
+    expected = output(fitted(estimator, X, y), X)
+    threaded = fitted(estimator.set_params(n_jobs=2), X, y)
+    np.testing.assert_array_equal(output(threaded, X), expected)
+    monkeypatch.setenv("HINGEBOX_BACKEND", "reference")
+    np.testing.assert_allclose(output(fitted(estimator, X, y), X), expected, rtol=1e-5, atol=1e-5)
+
+
+def test_columns_are_matched_by_name(estimator):
+    X, y = mixed()
+    model = fitted(estimator, X, y)
+    np.testing.assert_array_equal(output(model, X[X.columns[::-1]]), output(model, X))
+    with pytest.raises(ValueError, match="'age'"):
+        output(model, X.drop(columns="age"))
+
+
+def test_a_refit_forgets_the_old_columns(estimator):
+    X, y = mixed()
+    model = fitted(estimator, X, y)
+    numbers, target = base()
+    model.fit(numbers[:, :2], target > 0.5)
+    assert model.n_features_in_ == 2
+    assert not hasattr(model, "feature_names_in_")
+    assert np.isfinite(output(model, numbers[:, :2])).all()
+
+
+def test_new_gaps_and_levels_give_finite_answers(estimator):
+    X, y = mixed()
+    model = fitted(estimator, X, y)
+    strange = X.head(3).assign(
+        city="Atlantis", age=pd.array([None] * 3, dtype="Int64"), seen=pd.NaT
+    )
+    assert np.isfinite(output(model, strange.assign(smoker=None))).all()
+
+
+def test_more_columns_than_rows(estimator):
+    X = np.random.default_rng(0).random((12, 30))
+    assert np.isfinite(output(fitted(estimator, X, X[:, 0]), X)).all()
+
+
+def test_bad_input_names_its_cause_and_keeps_the_old_model(estimator):
+    X, y = mixed()
+    model = fitted(estimator, X, y)
+    before, labels = model.summary(), y > y.median()
+    with pytest.raises(ValueError, match="'age' contains infinity"):
+        model.fit(X.assign(age=np.inf), labels)
+    with pytest.raises(ValueError, match="no rows"):
+        model.fit(X.head(0), labels.head(0))
+    assert model.summary() == before
+
+
+def test_an_unfitted_estimator_says_so(estimator, tmp_path):
+    for call in (estimator.summary, estimator.plot, lambda: estimator.save(tmp_path / "m.json")):
+        with pytest.raises(NotFittedError):
+            call()
+
+
+def test_plot_draws_on_a_new_figure_or_on_given_axes(estimator):
+    model = fitted(estimator, *mixed())
+    figure_of(model.plot()).canvas.draw()
+    figure, ax = pyplot.subplots()
+    assert figure_of(model.plot(ax=ax)) is figure
+    figure.canvas.draw()
+    assert any(panel.has_data() or panel.texts for panel in figure.axes)
