@@ -10,6 +10,10 @@
 
 #include "common/api.h"
 
+#include "cart/api.h"
+#include "gam/api.h"
+#include "hme/api.h"
 #include "mars/api.h"
+#include "prim/api.h"
 
 #endif

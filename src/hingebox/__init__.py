@@ -11,8 +11,25 @@ if TYPE_CHECKING:
     from hingebox_reference.errors import InputError as InputError
 
 _NAMES_BY_MODULE = {
+    "hingebox.bagging.estimators": [
+        "BaggedMARSClassifier",
+        "BaggedMARSRegressor",
+        "GarroteMARSClassifier",
+        "GarroteMARSRegressor",
+    ],
+    "hingebox.bagging.linear": ["NonNegativeGarrote"],
+    "hingebox.cart.estimators": ["CARTClassifier", "CARTRegressor"],
+    "hingebox.exporting.export": ["export"],
+    "hingebox.gam.estimators": ["GAMClassifier", "GAMRegressor"],
+    "hingebox.hme.estimators": ["HMEClassifier", "HMERegressor"],
+    "hingebox.impute.estimators": ["Imputer"],
+    "hingebox.impute.gaps": ["drop_incomplete", "gap_report"],
     "hingebox.mars.estimators": ["MARSClassifier", "MARSRegressor"],
     "hingebox.model_file": ["load"],
+    "hingebox.prim.box": ["Box"],
+    "hingebox.prim.bumping": ["bump"],
+    "hingebox.prim.estimators": ["PRIMClassifier", "PRIMRegressor"],
+    "hingebox.prim.trajectory": ["Trajectory", "peel"],
     "hingebox_backends": ["active_backend"],
     "hingebox_reference.errors": ["InputError"],
 }

@@ -12,4 +12,10 @@ class Method(NamedTuple):
 
 METHODS = {
     "mars": Method("MARSRegressor", "MARSClassifier"),
+    "bagged-mars": Method("BaggedMARSRegressor", "BaggedMARSClassifier"),
+    "garrote-mars": Method("GarroteMARSRegressor", "GarroteMARSClassifier"),
+    "prim": Method("PRIMRegressor", "PRIMClassifier"),
+    "cart": Method("CARTRegressor", "CARTClassifier"),
+    "hme": Method("HMERegressor", "HMEClassifier"),
+    "gam": Method("GAMRegressor", "GAMClassifier"),
 }

@@ -1,0 +1,1 @@
+/* CART (spec/cart.md). */

@@ -1,0 +1,1 @@
+/* GAM (spec/gam.md). */

@@ -1,0 +1,1 @@
+/* HME (spec/hme.md). */

@@ -1,0 +1,1 @@
+/* PRIM (spec/prim.md). */
