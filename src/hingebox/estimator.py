@@ -63,6 +63,12 @@ class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
 
         save(self, path)
 
+    def export(self, language: str = "python", **options: Any) -> str:
+        """Return the model as "python", "sql" or "latex"; see `hingebox.export`."""
+        import hingebox
+
+        return str(hingebox.export(self, language, **options))
+
     @property
     def n_features_in_(self) -> int:
         return len(self._schema.columns)

@@ -15,6 +15,7 @@ from hingebox_reference.mars.kernels import MarsKernels
 from hingebox_reference.mars.model import MarsModel, prediction_limits
 from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.mars.trace import MarsTrace, Step, Submodel, terms_of
+from hingebox_reference.memory import check_memory
 from hingebox_reference.progress import Progress
 from hingebox_reference.weights import weighted_mean
 
@@ -57,6 +58,8 @@ def model_path(
     # A power of two changes no digit, and keeps squares in range.
     unit = math.ldexp(1.0, math.frexp(max((highest - lowest).tolist()))[1])
     capacity = min(max_terms, len(seen)) + OVERSHOOT
+    advice = "Lower max_terms or max_degree, or use fewer rows or columns."
+    check_memory(_bytes_needed(table, responses.shape[1], capacity, settings.max_degree), advice)
     problem = Problem(table, order, (responses - centre) / unit, weights, capacity)
 
     with closing(kernels.start_search(problem)) as search:
@@ -75,6 +78,16 @@ def model_path(
     largest = min(len(submodels), max_terms, settings.max_final_terms or max_terms)
     limits = prediction_limits(lowest, highest, settings.extrapolation)
     return ModelPath(MarsTrace(steps, growth.stop, submodels, largest), coef, limits, ranges)
+
+
+def _bytes_needed(table: Table, n_responses: int, n_terms: int, max_degree: int) -> float:
+    """Estimate the most that a search can hold: by row, by slot, and for the pruning path."""
+    n_rows, n_columns = table.values.shape
+    n_parents, n_lanes = 1 if max_degree == 1 else n_terms, n_terms + n_responses + 8
+    by_row = 4 * n_columns + n_lanes + n_parents + 2 * n_responses
+    n_bins = 20.0 + math.sqrt(n_rows)
+    by_parent = n_columns * (n_bins * (12 + n_responses) + n_lanes) + sum(table.n_levels) * n_lanes
+    return 8.0 * (n_rows * by_row + n_parents * by_parent + n_terms**2 * n_responses)
 
 
 def _submodels(

@@ -8,6 +8,8 @@ from hingebox_reference.weights import HALF
 
 TERM_LIMIT = 2000
 SPAN_LEVEL = 0.05
+# Rows times terms, which bounds the memory of a default fit.
+MOST_DEFAULT_CELLS = 600_000_000
 
 
 class Spans(NamedTuple):
@@ -40,7 +42,9 @@ class MarsSettings:
     def term_limit(self, n_rows: float, n_columns: int) -> int:
         if self.max_terms is not None:
             return self.max_terms
-        return min(200, max(21, 2 * n_columns + 1, int(3.0 * math.sqrt(int(n_rows + HALF)))))
+        whole = max(1, int(n_rows + HALF))
+        useful = max(2 * n_columns + 1, int(3.0 * math.sqrt(whole)))
+        return max(21, min(200, useful, MOST_DEFAULT_CELLS // whole))
 
     def spans(self, support: float, n_columns: int, parent_degree: int) -> Spans | None:
         """Return the spans under a parent that holds `support` rows; None if those are too few."""
