@@ -44,16 +44,15 @@ typedef struct {
 
 int hb_mars_start(const hb_mars_problem *problem, hb_mars_search **search);
 void hb_mars_close(hb_mars_search *search);
-/* A NULL factor adds the parent itself. */
+/* Write the new RSS and the factor's weighted mean. A NULL factor adds the parent itself. */
 int hb_mars_add_term(hb_mars_search *search, int32_t parent, const hb_mars_factor *factor,
-                     double *rss);
+                     double *rss_and_mean);
 int hb_mars_add_parent(hb_mars_search *search, int32_t parent, const hb_mars_factor *factor,
                        double *support);
 int hb_mars_open_parent(hb_mars_search *search, int32_t parent, const uint8_t *uses,
                         int64_t minspan, int64_t endspan);
 int hb_mars_best(hb_mars_search *search, const double *discounts, double per_level,
                  double tolerance, hb_mars_candidate *best);
-int hb_mars_mean(hb_mars_search *search, const hb_mars_factor *factor, double *mean);
 void hb_mars_factorization(const hb_mars_search *search, double *triangle, double *projected);
 
 /* The backward pass. It writes n_terms - 1 deletions, and for the submodels of 1 to n_terms terms

@@ -17,7 +17,7 @@ typedef struct {
 static const mars_slot *slot_at(const hb_mars_search *search, int64_t number, int32_t *parent,
                                 int32_t *column) {
     *parent = (int32_t)(number / search->problem.n_columns);
-    *column = (int32_t)(number % search->problem.n_columns);
+    *column = (int32_t)(number - (int64_t)*parent * search->problem.n_columns);
     const mars_slot *slots = search->parents[*parent].slots;
     return slots && slots[*column].use ? &slots[*column] : NULL;
 }
@@ -53,8 +53,10 @@ static int64_t find_favourite(const step *job) {
 static void scan_slot(const step *job, int64_t number, bool only_promising_bin, int worker) {
     int32_t parent, column;
     const mars_slot *slot = slot_at(job->search, number, &parent, &column);
-    for (int upward = 0; slot && slot->highest_bound > 0.0 && upward < 2; upward++)
-        mars_scan_knots(job->search, parent, column, upward, only_promising_bin, worker);
+    if (!slot || slot->highest_bound <= 0.0) return;
+    double most = slot->knotless.gain + slot->knotless.gain_error + slot->highest_bound;
+    if (most >= mars_gain_needed(job->search, column))
+        mars_scan_knots(job->search, parent, column, only_promising_bin, worker);
 }
 
 static void scan_slots(void *context, int64_t task, int worker) {

@@ -24,7 +24,7 @@ typedef struct {
     int64_t total, next_mark, last_mark, heavy;
 
     /* The sums of b^2 times 1, x - centre and its square, over the whole slot. */
-    bool has_spread, checks_side;
+    bool has_spread;
     double centre, spread[3];
 } walk;
 
@@ -91,6 +91,12 @@ static inline bool leap_bin(walk *state, int32_t g) {
 }
 
 static inline bool is_lighter_side(walk *state, double knot) {
+    const mars_slot *slot = state->slot;
+    const double *edges = state->column->edges;
+    bool is_sure = state->sign > 0.0 ? slot->first_downward > 0 && knot < edges[slot->first_downward]
+                                     : slot->last_upward + 1 < state->column->n_bins &&
+                                           knot >= edges[slot->last_upward + 1];
+    if (is_sure) return true;
     if (!state->has_spread) measure_spread(state);
     double shift = knot - state->centre;
     double both = state->spread[2] + shift * (shift * state->spread[0] - 2.0 * state->spread[1]);
@@ -148,7 +154,7 @@ static void place_marks(walk *state) {
     state->last_mark = state->next_mark + (last - first);
 }
 
-void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, bool upward,
+void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column,
                      bool only_promising_bin, int worker) {
     const mars_slot *slot = &search->parents[parent].slots[column];
     double *scratch = search->workers[worker].scratch;
@@ -156,25 +162,27 @@ void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, boo
                   .parent = &search->parents[parent],
                   .column = &search->columns[column],
                   .slot = slot,
-                  .contender = {parent, column, upward ? MARS_BELOW : MARS_ABOVE},
+                  .contender = {parent, column},
                   .worker = worker,
                   .n_panels = hb_blocks(mars_n_lanes(search), HB_LANES),
                   .product_error = mars_product_error(search, &slot->knotless),
-                  .sign = upward ? 1.0 : -1.0,
                   .slope = scratch,
                   .hinge = scratch + search->max_lanes};
     update_gain_needed(&state);
-    int32_t near = upward ? slot->first_bin : slot->last_bin, step = upward ? 1 : -1;
-    int32_t far = (int32_t)(upward ? hb_imin(slot->last_bin, slot->last_upward)
-                                   : hb_imax(slot->first_bin, slot->first_downward));
-    if (only_promising_bin) {
-        if ((far - slot->promising_bin) * step < 0) return;
-        near = far = slot->promising_bin;
+    for (int32_t step = -1; step <= 1; step += 2) {
+        int32_t near = step > 0 ? slot->first_bin : slot->last_bin;
+        int32_t far = (int32_t)(step > 0 ? hb_imin(slot->last_bin, slot->last_upward)
+                                         : hb_imax(slot->first_bin, slot->first_downward));
+        if (only_promising_bin) {
+            if ((far - slot->promising_bin) * step < 0) continue;
+            near = far = slot->promising_bin;
+        }
+        while ((far - near) * step >= 0 && !can_win(&state, slot->bound[far])) far -= step;
+        if ((far - near) * step < 0) continue;
+        state.sign = step;
+        state.contender.kind = step > 0 ? MARS_BELOW : MARS_ABOVE;
+        state.mass = state.first = state.square = 0.0;
+        place_marks(&state);
+        (*HB_PICK(walk_bins))(&state, near, far);
     }
-    while ((far - near) * step >= 0 && !can_win(&state, slot->bound[far])) far -= step;
-    if ((far - near) * step < 0) return;
-    place_marks(&state);
-    memset(state.slope, 0, (size_t)state.n_panels * HB_LANES * sizeof(double));
-    memset(state.hinge, 0, (size_t)state.n_panels * HB_LANES * sizeof(double));
-    (*HB_PICK(walk_bins))(&state, near, far);
 }

@@ -88,19 +88,19 @@ HB_INLINE void HB_ISA(score_knot)(walk *state) {
     if (is_hopeless(state, estimate, hb_square(on_gap) + hb_square(on_line))) return;
     estimate.magnitude = sqrt(state->square) + (fabs(on_gap) + fabs(on_line)) * fit->magnifier;
     if (!can_win(state, mars_highest_gain(search, estimate, state->product_error))) return;
-    if (state->checks_side && !is_lighter_side(state, knot)) return;
+    if (!is_lighter_side(state, knot)) return;
     state->contender.knot = knot + 0.0;
     mars_enter_split(state->search, state->worker, state->contender, fit, estimate);
     update_gain_needed(state);
 }
 
-HB_INLINE void HB_ISA(score_bin)(walk *state, int32_t bin, int64_t place, int64_t end) {
+/* Score the knots from the entry of `bin`, which is `place`, up to `end`. */
+HB_INLINE void HB_ISA(score_rows)(walk *state, int32_t bin, int64_t place, int64_t end) {
     const double *weights = state->search->problem.weights;
     double weight_below = state->slot->weight_before[state->sign > 0.0 ? bin : bin + 1];
     double value = NAN;
     int64_t before = rank_at(state, weight_below);
     skip_marks(state, before);
-    state->checks_side = bin >= state->slot->first_downward && bin <= state->slot->last_upward;
     stretch taken;
     while (place != end) {
         place = HB_ISA(gather)(state, place, end, &taken);
@@ -126,24 +126,43 @@ HB_INLINE void HB_ISA(score_bin)(walk *state, int32_t bin, int64_t place, int64_
         HB_ISA(score_knot)(state);
 }
 
+HB_INLINE void HB_ISA(pass_rows)(walk *state, int64_t place, int64_t end) {
+    stretch taken;
+    while (place != end) {
+        place = HB_ISA(gather)(state, place, end, &taken);
+        if (taken.count)
+            HB_ISA(advance)(state, &taken, 0, taken.count, taken.position[taken.count - 1]);
+    }
+}
+
 static void HB_ISA(walk_bins)(walk *state, int32_t near, int32_t far) {
     const mars_column *column = state->column;
+    const double *bound = state->slot->bound;
     bool upward = state->sign > 0.0;
     int32_t step = upward ? 1 : -1, bin = upward ? 0 : column->n_bins - 1;
     state->position = state->sign * column->edges[bin];
-    for (; bin != far + step; bin += step) {
-        int64_t place = upward ? column->starts[bin] : column->starts[bin + 1] - 1;
-        int64_t end = upward ? column->starts[bin + 1] : column->starts[bin] - 1;
-        if ((bin - near) * step >= 0 && can_win(state, state->slot->bound[bin])) {
-            HB_ISA(score_bin)(state, bin, place, end);
+    for (int64_t lane = 0; lane < state->n_panels * HB_LANES; lane += HB_LANES) {
+        lanes_store(state->slope + lane, lanes_all(0.0));
+        lanes_store(state->hinge + lane, lanes_all(0.0));
+        HB_KEEP_SCALAR;
+    }
+    /* The place where the walk enters each bin; on the way down, the place after that. */
+    const int32_t *entry = column->starts + !upward;
+    while (bin != far + step) {
+        bool is_wanted = (bin - near) * step >= 0 && can_win(state, bound[bin]);
+        int32_t next = bin + step;
+        if (!is_wanted && leap_bin(state, bin)) {
+            bin = next;
             continue;
         }
-        if (leap_bin(state, bin)) continue;
-        stretch taken;
-        while (place != end) {
-            place = HB_ISA(gather)(state, place, end, &taken);
-            if (taken.count)
-                HB_ISA(advance)(state, &taken, 0, taken.count, taken.position[taken.count - 1]);
-        }
+        /* Short bins go together, since starting on a bin costs more than a few rows do. */
+        while (next != far + step && (entry[next + step] - entry[bin]) * step <= CHUNK &&
+               (is_wanted || (next - near) * step < 0 || !can_win(state, bound[next])))
+            next += step;
+        if (is_wanted)
+            HB_ISA(score_rows)(state, bin, entry[bin] - !upward, entry[next] - !upward);
+        else
+            HB_ISA(pass_rows)(state, entry[bin] - !upward, entry[next] - !upward);
+        bin = next;
     }
 }

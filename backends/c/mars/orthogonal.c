@@ -108,7 +108,7 @@ int mars_try(hb_mars_search *search, int32_t lane, int32_t parent, const hb_mars
 }
 
 int hb_mars_add_term(hb_mars_search *search, int32_t parent, const hb_mars_factor *factor,
-                     double *rss) {
+                     double *rss_and_mean) {
     const hb_mars_problem *problem = &search->problem;
     if (parent < 0 || parent >= search->n_parents || search->n_terms == problem->capacity ||
         (factor && !hb_mars_factor_is_valid(factor, problem->n_columns)))
@@ -129,7 +129,9 @@ int hb_mars_add_term(hb_mars_search *search, int32_t parent, const hb_mars_facto
     pass.n_panels = 0;
     search->in_model[lane] = 1.0;
     search->n_terms++;
-    return run(&pass, HB_PICK(store_lane), rss);
+    status = run(&pass, HB_PICK(store_lane), &rss_and_mean[0]);
+    rss_and_mean[1] = 1.0;
+    return status || !factor ? status : mars_factor_mean(search, factor, &rss_and_mean[1]);
 }
 
 void hb_mars_factorization(const hb_mars_search *search, double *triangle, double *projected) {

@@ -75,11 +75,16 @@ static void HB_ISA(store_lane)(void *context, int64_t chunk, int worker) {
     double *lane = mars_lane(search, pass->lane) + first * HB_LANES, rss = 0.0;
     /* Unused lanes are multiplied by zero, so they must be finite. */
     if (pass->lane % HB_LANES == 0) memset(lane, 0, (size_t)count * sizeof(lanes));
-    for (int64_t i = 0; i < count; i++) lane[i * HB_LANES] = column[i] * scale;
+    for (int64_t i = 0; i < count; i++) {
+        lane[i * HB_LANES] = column[i] * scale;
+        HB_KEEP_SCALAR;
+    }
     for (int32_t k = 0; pass->effects && k < search->problem.n_responses; k++) {
         double *residual = mars_lane(search, k) + first * HB_LANES, effect = pass->effects[k];
-        for (int64_t i = 0; i < count; i++)
+        for (int64_t i = 0; i < count; i++) {
             rss += hb_square(residual[i * HB_LANES] -= column[i] * scale * effect);
+            HB_KEEP_SCALAR;
+        }
     }
     *sums_of(pass, chunk) = rss;
     (void)worker;

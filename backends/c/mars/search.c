@@ -141,8 +141,7 @@ int hb_mars_open_parent(hb_mars_search *search, int32_t parent, const uint8_t *u
     return mars_make_slots(search, &search->parents[parent], uses);
 }
 
-int hb_mars_mean(hb_mars_search *search, const hb_mars_factor *factor, double *mean) {
-    if (!hb_mars_factor_is_valid(factor, search->problem.n_columns)) return HB_BAD_ARGUMENT;
+int mars_factor_mean(hb_mars_search *search, const hb_mars_factor *factor, double *mean) {
     product_job job = {search, factor, search->problem.weights, NULL};
     int status = hb_team_run(search->team, mars_n_chunks(search), HB_PICK(sum_factor), &job);
     double total = 0.0, weight = 0.0;

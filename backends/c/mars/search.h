@@ -169,6 +169,9 @@ static inline double mars_gain_needed(const hb_mars_search *search, int32_t colu
     return (search->to_beat - search->tolerance) / search->discounts[column];
 }
 
+/* search.c */
+int mars_factor_mean(hb_mars_search *search, const hb_mars_factor *factor, double *mean);
+
 /* orthogonal.c */
 typedef struct {
     double square, new_square, gain;
@@ -196,7 +199,7 @@ int mars_update_sums(hb_mars_search *search);
 void mars_bound_slot(hb_mars_search *search, int32_t parent, int32_t column, int worker);
 
 /* knots.c */
-void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column, bool upward,
+void mars_scan_knots(hb_mars_search *search, int32_t parent, int32_t column,
                      bool only_promising_bin, int worker);
 
 /* subsets.c */

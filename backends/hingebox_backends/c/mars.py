@@ -13,17 +13,16 @@ from hingebox_reference.mars.candidates import (
     HINGE_SHARE,
     INDEPENDENT_SHARE,
     Candidate,
-    Opening,
     Prices,
     Problem,
     subset_factor,
 )
 from hingebox_reference.mars.deletion import DeletionPath
 from hingebox_reference.mars.kernels import Search
+from hingebox_reference.mars.settings import Spans
 from hingebox_reference.mars.terms import Factor, FactorKind, Term
 
 _KINDS = {kind: getattr(lib, f"HB_MARS_{kind.upper()}") for kind in get_args(FactorKind)}
-_FACTOR = ffi.typeof("hb_mars_factor *")
 
 
 def _fields(factor: Factor, keep_alive: list[Any]) -> tuple[Any, ...]:
@@ -57,25 +56,24 @@ class CSearch:
         started = ffi.new("hb_mars_search **")
         check(lib.hb_mars_start(ffi.new("hb_mars_problem *", (*sizes, *arrays, *shares)), started))
         self._search = ffi.gc(started[0], lib.hb_mars_close)
-        self._number = ffi.new("double *")
+        self._numbers = ffi.new("double[2]")
         self._best = ffi.new("hb_mars_candidate *")
 
-    def _factor(self, factor: Factor) -> Any:
-        return ffi.new(_FACTOR, _fields(factor, self._keep_alive))
-
-    def add_term(self, parent: int, factor: Factor | None) -> float:
-        packed = ffi.NULL if factor is None else self._factor(factor)
-        check(lib.hb_mars_add_term(self._search, parent, packed, self._number))
+    def add_term(self, parent: int, factor: Factor | None) -> tuple[float, float]:
+        packed = ffi.NULL if factor is None else [_fields(factor, self._keep_alive)]
+        numbers = self._numbers
+        check(lib.hb_mars_add_term(self._search, parent, packed, numbers))
         self._n_terms += 1
-        return float(self._number[0])
+        return numbers[0], numbers[1]
 
     def add_parent(self, parent: int, factor: Factor) -> float:
-        check(lib.hb_mars_add_parent(self._search, parent, self._factor(factor), self._number))
-        return float(self._number[0])
+        packed = [_fields(factor, self._keep_alive)]
+        check(lib.hb_mars_add_parent(self._search, parent, packed, self._numbers))
+        support: float = self._numbers[0]
+        return support
 
-    def open_parent(self, parent: int, opening: Opening) -> None:
-        uses, minspan, endspan = opening
-        check(lib.hb_mars_open_parent(self._search, parent, bytes(uses), minspan, endspan))
+    def open_parent(self, parent: int, uses: bytearray, spans: Spans) -> None:
+        check(lib.hb_mars_open_parent(self._search, parent, bytes(uses), *spans))
 
     def best_candidate(self, prices: Prices) -> Candidate | None:
         best = self._best
@@ -92,10 +90,6 @@ class CSearch:
             _split(best.split) if best.has_split else None,
             best.spare_levels,
         )
-
-    def mean(self, factor: Factor) -> float:
-        check(lib.hb_mars_mean(self._search, self._factor(factor), self._number))
-        return float(self._number[0])
 
     def factorization(self) -> tuple[Floats, Floats]:
         triangle = np.empty((self._n_terms, self._n_terms))

@@ -1,6 +1,5 @@
 """What the forward pass and its search say to each other (spec/mars.md, M3 to M8)."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 from hingebox_reference.arrays import Floats, RowOrder, Table
@@ -22,18 +21,8 @@ class Problem(NamedTuple):
     """The most terms that will be added."""
 
 
-class Use(IntEnum):
-    """How a column may multiply a parent."""
-
-    NEVER = 0
-    LINEARLY = 1
-    FREELY = 2
-
-
-class Opening(NamedTuple):
-    uses: list[Use]
-    minspan: int
-    endspan: int
+# How a column may multiply a parent.
+NEVER, LINEARLY, FREELY = range(3)
 
 
 class Prices(NamedTuple):

@@ -2,16 +2,17 @@
 
 from typing import NamedTuple
 
-from hingebox_reference.mars.candidates import Candidate, Opening, Prices, Use
+from hingebox_reference.mars.candidates import FREELY, LINEARLY, NEVER, Candidate, Prices
 from hingebox_reference.mars.columns import ColumnRanges
 from hingebox_reference.mars.evidence import LEAST_THRESH, Evidence
 from hingebox_reference.mars.gcv import Bill, gcv
 from hingebox_reference.mars.kernels import Search
-from hingebox_reference.mars.settings import MarsSettings
-from hingebox_reference.mars.terms import HINGES, Factor, Term, reflection
+from hingebox_reference.mars.settings import MarsSettings, spans
+from hingebox_reference.mars.terms import Factor, Term, reflection
 from hingebox_reference.mars.trace import Step, StopReason
 from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
+from hingebox_reference.weights import HALF
 
 
 class Growth(NamedTuple):
@@ -27,17 +28,17 @@ class ForwardPass:
     ) -> None:
         self.search, self.ranges, self.n_rows, self.settings = search, ranges, n_rows, settings
         self.n_columns = len(ranges.lowest)
-        self.uses = [Use.FREELY] * self.n_columns
+        self.uses = bytearray([FREELY]) * self.n_columns
         for column in settings.linear_columns:
-            self.uses[column] = Use.LINEARLY
+            self.uses[column] = LINEARLY
         self.discounts = [1.0 / (1.0 + settings.new_variable_penalty)] * self.n_columns
         self.steps: list[Step] = []
-        self.parents: list[Term] = [()]
-        self._open_newest_parent(n_rows)
+        self.parents: list[Term] = []
+        self._open((), n_rows)
         self.bill = Bill(settings.knot_penalty)
         self.bill.add((), 0)
         self.n_terms = 1
-        self.tss = self.rss = search.add_term(0, None)
+        self.tss = self.rss = search.add_term(0, None)[0]
 
     def run(self, max_terms: int, n_responses: int, progress: Progress) -> Growth:
         evidence = Evidence(self.n_rows, n_responses, self.tss)
@@ -90,36 +91,37 @@ class ForwardPass:
         return gcv(self.rss - best.gain + tolerance, with_pair, self.n_rows) < line
 
     def _add(self, best: Candidate, factors: list[Factor]) -> None:
-        parent = self.parents[best.parent]
-        factors = [self._with_mean(factor) for factor in factors]
-        for factor in factors:
-            self.rss = self.search.add_term(best.parent, factor)
+        search, number, parent = self.search, best.parent, self.parents[best.parent]
+        can_grow = len(parent) + 1 < self.settings.max_degree
+        has_gaps, added = self.ranges.has_gaps[best.column], []
+        for bare in factors:
+            column, kind, knot, at_gap, levels, _, _ = bare
+            self.rss, mean = search.add_term(number, bare)
+            # A gap that training never saw gets the factor's mean (M15).
+            factor = Factor(column, kind, knot, at_gap if has_gaps else mean, levels, None, mean)
+            added.append(factor)
             self.bill.add((*parent, factor), best.spare_levels)
-            if len(parent) + 1 < self.settings.max_degree:
-                self._add_parent(best.parent, factor)
-                if factor.kind not in (*HINGES, "linear"):
-                    self._add_parent(best.parent, reflection(factor))
-        self.n_terms += len(factors)
+            if can_grow:
+                self._open((*parent, factor), search.add_parent(number, factor))
+            if can_grow and kind in ("missing", "in"):
+                other = reflection(factor)
+                self._open((*parent, other), search.add_parent(number, other))
+        self.n_terms += len(added)
         self.discounts[best.column] = 1.0
-        self.steps.append(Step(parent, tuple(factors), best.spare_levels, self.rss))
+        self.steps.append(Step(parent, tuple(added), best.spare_levels, self.rss))
 
-    def _with_mean(self, factor: Factor) -> Factor:
-        """Record a factor's mean: also its value at a gap, if training saw none (M15)."""
-        column, kind, knot, at_gap, levels, _, _ = factor
-        mean = self.search.mean(factor)
-        at_gap = at_gap if self.ranges.has_gaps[column] else mean
-        return Factor(column, kind, knot, at_gap, levels, None, mean)
-
-    def _add_parent(self, parent: int, factor: Factor) -> None:
-        self.parents.append((*self.parents[parent], factor))
-        self._open_newest_parent(self.search.add_parent(parent, factor))
-
-    def _open_newest_parent(self, support: float) -> None:
-        term, uses = self.parents[-1], self.uses.copy()
+    def _open(self, term: Term, support: float) -> None:
+        """Record the search's newest parent, and say what may be tried under it (M3 and M5)."""
+        settings, number = self.settings, len(self.parents)
+        self.parents.append(term)
+        n_rows = int(support + HALF)
+        limits = spans(n_rows, self.n_columns, bool(term), settings.minspan, settings.endspan)
+        if limits is None:
+            return
+        uses = self.uses.copy()
         for factor in term:
-            uses[factor.column] = Use.NEVER
-            for pair in self.settings.forbidden_pairs:
-                if factor.column in pair:
-                    uses[pair[0]] = uses[pair[1]] = Use.NEVER
-        if spans := self.settings.spans(support, self.n_columns, len(term)):
-            self.search.open_parent(len(self.parents) - 1, Opening(uses, *spans))
+            uses[factor.column] = NEVER
+            for first, second in settings.forbidden_pairs:
+                if factor.column in (first, second):
+                    uses[first] = uses[second] = NEVER
+        self.search.open_parent(number, uses, limits)

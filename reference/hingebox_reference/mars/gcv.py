@@ -20,16 +20,17 @@ class Bill:
     def add(self, term: Term, spare_levels: int) -> float:
         """Charge for a term, and for the choice that it brought in unless that is paid for."""
         self.parameters += 1.0
-        if term and term[-1].kind in HINGES:
-            self._pay_once((term[-1].column, term[-1].knot), self.knot_penalty)
-        elif spare_levels:
-            self._pay_once((term[:-1], term[-1].column), spare_levels)
-        return self.parameters
-
-    def _pay_once(self, choice: Hashable, price: float) -> None:
+        choice: Hashable
+        if spare_levels:
+            choice, price = (term[:-1], term[-1].column), float(spare_levels)
+        elif term and (last := term[-1]).kind in HINGES:
+            choice, price = (last.column, last.knot), self.knot_penalty
+        else:
+            return self.parameters
         if choice not in self._paid:
             self._paid.add(choice)
             self.parameters += price
+        return self.parameters
 
 
 def gcv(rss: float, parameters: float, n_rows: float) -> float:

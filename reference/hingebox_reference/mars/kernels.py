@@ -3,29 +3,27 @@
 from typing import Protocol
 
 from hingebox_reference.arrays import Floats, RowOrder, sort_columns
-from hingebox_reference.mars.candidates import Candidate, Opening, Prices, Problem
+from hingebox_reference.mars.candidates import Candidate, Prices, Problem
 from hingebox_reference.mars.deletion import DeletionPath, deletion_path
 from hingebox_reference.mars.search import NumpySearch
+from hingebox_reference.mars.settings import Spans
 from hingebox_reference.mars.terms import Factor, Term, basis, combine
 
 
 class Search(Protocol):
     """A growing least-squares fit. Parent 0 is the constant; at first there are no terms."""
 
-    def add_term(self, parent: int, factor: Factor | None) -> float:
-        """Add a parent times a factor, or alone, to the model; return the new RSS."""
+    def add_term(self, parent: int, factor: Factor | None) -> tuple[float, float]:
+        """Add a parent times a factor, or alone; return the new RSS and the factor's mean."""
 
     def add_parent(self, parent: int, factor: Factor) -> float:
         """Make a parent times a factor the next parent; return the weight of its support."""
 
-    def open_parent(self, parent: int, opening: Opening) -> None:
-        """Search under this parent from now on."""
+    def open_parent(self, parent: int, uses: bytearray, spans: Spans) -> None:
+        """Search under this parent from now on; `uses` says how, for each column."""
 
     def best_candidate(self, prices: Prices) -> Candidate | None:
         """Return the candidate of highest score, or None if none beats the tolerance."""
-
-    def mean(self, factor: Factor) -> float:
-        """Return a factor's weighted mean over all rows."""
 
     def factorization(self) -> tuple[Floats, Floats]:
         """Return R and Q'y, where QR is the weighted basis and y the weighted responses."""

@@ -3,8 +3,9 @@
 import numpy as np
 
 from hingebox_reference.arrays import Bools, Floats, RowOrder
-from hingebox_reference.mars.candidates import BALANCE_TOLERANCE, Opening
+from hingebox_reference.mars.candidates import BALANCE_TOLERANCE
 from hingebox_reference.mars.projection import Projection, Scan
+from hingebox_reference.mars.settings import Spans
 from hingebox_reference.mars.terms import Factor
 from hingebox_reference.weights import whole_rows
 
@@ -32,7 +33,7 @@ def scan_knots(
     rows: RowOrder,
     parent: Floats,
     weights: Floats,
-    opening: Opening,
+    spans: Spans,
     model: Projection,
 ) -> Scan:
     """Estimate the gain of the lighter hinge at each knot; `rows` is the support, sorted by x."""
@@ -52,7 +53,7 @@ def scan_knots(
     )
     value_weights = np.add.reduceat(weights[rows], starts)
     return Scan(
-        gains * eligible_knots(value_weights, opening.minspan, opening.endspan),
+        gains * eligible_knots(value_weights, *spans),
         lambda place: Factor(column, "below" if below[place] else "above", float(values[place])),
     )
 

@@ -73,7 +73,7 @@ def model_path(
     coef *= unit
     coef[:, 0] += centre
     square = unit * unit
-    steps = tuple([Step(*step[:-1], step.rss * square) for step in growth.steps])
+    steps = tuple([Step(*step[:3], step.rss * square) for step in growth.steps])
     submodels = _submodels(steps, deleted, [value * square for value in rss], n_rows, settings)
     largest = min(len(submodels), max_terms, settings.max_final_terms or max_terms)
     limits = prediction_limits(lowest, highest, settings.extrapolation)

@@ -11,16 +11,16 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats
 from hingebox_reference.mars.candidates import (
+    FREELY,
     HINGE_SHARE,
     INDEPENDENT_SHARE,
     Candidate,
-    Opening,
     Prices,
     Problem,
-    Use,
 )
 from hingebox_reference.mars.knots import scan_knots
 from hingebox_reference.mars.projection import Projection
+from hingebox_reference.mars.settings import Spans
 from hingebox_reference.mars.subsets import scan_subsets
 from hingebox_reference.mars.terms import Factor, factor_values
 from hingebox_reference.ties import first_highest
@@ -42,22 +42,20 @@ class NumpySearch:
         self.model = Projection.empty(self.responses)
         self.columns: list[Floats] = []
         self.parents = [root_weights]
-        self.openings: dict[int, Opening] = {}
+        self.openings: dict[int, tuple[bytearray, Spans]] = {}
 
-    def add_term(self, parent: int, factor: Factor | None) -> float:
+    def add_term(self, parent: int, factor: Factor | None) -> tuple[float, float]:
         self.columns.append(self._product(parent, factor))
         self.model = self.model.extended(self.columns[-1])
-        return self.model.rss
+        mean = 1.0 if factor is None else weighted_mean(self._values(factor), self.problem.weights)
+        return self.model.rss, float(mean)
 
     def add_parent(self, parent: int, factor: Factor) -> float:
         self.parents.append(self._product(parent, factor))
         return float(self.problem.weights[self.parents[-1] > 0].sum())
 
-    def open_parent(self, parent: int, opening: Opening) -> None:
-        self.openings[parent] = opening
-
-    def mean(self, factor: Factor) -> float:
-        return float(weighted_mean(self._values(factor), self.problem.weights))
+    def open_parent(self, parent: int, uses: bytearray, spans: Spans) -> None:
+        self.openings[parent] = uses, spans
 
     def factorization(self) -> tuple[Floats, Floats]:
         transposed = self.model.directions.T
@@ -69,8 +67,8 @@ class NumpySearch:
     def best_candidate(self, prices: Prices) -> Candidate | None:
         best = prices.tolerance
         scored: list[Lead] = []
-        for parent, opening in sorted(self.openings.items()):
-            for column in np.flatnonzero(opening.uses).tolist():
+        for parent, (uses, _) in sorted(self.openings.items()):
+            for column in np.flatnonzero(uses).tolist():
                 found = self._search_slot(parent, column, prices, best)
                 best = max([best, *(lead.score for lead in found)])
                 scored += found
@@ -114,13 +112,13 @@ class NumpySearch:
         """Yield a slot's splits by falling optimistic gain, each with its place in tie order."""
         table, order, _, weights, _ = self.problem
         column, parent = knotless.column, self.parents[knotless.parent]
-        opening = self.openings[knotless.parent]
+        uses, spans = self.openings[knotless.parent]
         x = table.values[:, column]
         if table.n_levels[column]:
             scan = scan_subsets(column, x, table.n_levels[column], parent, model)
-        elif opening.uses[column] == Use.FREELY:
+        elif uses[column] == FREELY:
             rows = order[column][(parent > 0)[order[column]] & ~np.isnan(x[order[column]])]
-            scan = scan_knots(column, x, rows, parent, weights, opening, model)
+            scan = scan_knots(column, x, rows, parent, weights, spans, model)
         else:
             return
         for place in np.argsort(-scan.gains, kind="stable").tolist():

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from hingebox_reference.weights import HALF
@@ -46,13 +47,16 @@ class MarsSettings:
         useful = max(2 * n_columns + 1, int(3.0 * math.sqrt(whole)))
         return max(21, min(200, useful, MOST_DEFAULT_CELLS // whole))
 
-    def spans(self, support: float, n_columns: int, parent_degree: int) -> Spans | None:
-        """Return the spans under a parent that holds `support` rows; None if those are too few."""
-        n_rows = max(1, int(support + HALF))
-        end = int(3.0 + math.log2(n_columns / SPAN_LEVEL)) if self.endspan is None else self.endspan
-        if parent_degree and n_rows < 2 * end:
-            return None
-        if parent_degree and self.endspan is None:
-            end = min(3 * end, max(end, n_rows // 4))
-        chance = -math.log(1.0 - SPAN_LEVEL) / (n_columns * n_rows)
-        return Spans(self.minspan or max(1, int(-math.log2(chance) / 2.5)), end)
+
+@lru_cache(maxsize=4096)
+def spans(
+    n_rows: int, n_columns: int, in_product: bool, minspan: int | None, endspan: int | None
+) -> Spans | None:
+    """Return the spans under a parent whose support holds n_rows; None if those are too few."""
+    end = int(3.0 + math.log2(n_columns / SPAN_LEVEL)) if endspan is None else endspan
+    if in_product and n_rows < 2 * end:
+        return None
+    if in_product and endspan is None:
+        end = min(3 * end, max(end, n_rows // 4))
+    chance = -math.log(1.0 - SPAN_LEVEL) / (n_columns * max(1, n_rows))
+    return Spans(minspan or max(1, int(-math.log2(chance) / 2.5)), end)
