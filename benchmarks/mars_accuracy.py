@@ -9,7 +9,15 @@ import pandas as pd
 
 from benchmarks.support.measure import print_table
 from benchmarks.support.r import as_frame, run_r
-from benchmarks.support.real import CLASSIFICATION, REGRESSION, RealTable, data_file, real_tables
+from benchmarks.support.real import (
+    CLASSIFICATION,
+    HELD_OUT,
+    REGRESSION,
+    RealTable,
+    Source,
+    data_file,
+    real_tables,
+)
 from benchmarks.support.simulated import FUNCTIONS, simulate
 from hingebox import MARSClassifier, MARSRegressor
 from hingebox_reference.arrays import Floats, Ints
@@ -92,12 +100,8 @@ def simulations() -> Iterator[Trial]:
             yield simulation(f"{function} ({n_rows:,} x 10, noise {noise:g})", X, y, n_rows, 3000)
 
 
-def regression_trials() -> Iterator[Trial]:
-    return (cross_validation(table) for table in real_tables(REGRESSION))
-
-
-def classification_trials() -> Iterator[Trial]:
-    return (cross_validation(table, True) for table in real_tables(CLASSIFICATION))
+def real_trials(sources: list[Source], has_classes: bool = False) -> Iterator[Trial]:
+    return (cross_validation(table, has_classes) for table in real_tables(sources))
 
 
 def compare(trials: Iterable[Trial]) -> Iterator[list[object]]:
@@ -139,11 +143,33 @@ def published() -> Iterator[list[object]]:
         yield [f"table 9.4, scenario {number}, R²", *(f"{share:.2f}" for share in shares), in_book]
 
 
+def coverage() -> Iterator[list[object]]:
+    """The noise's standard deviation depends on an input that the mean uses, or on an idle one."""
+    noises: list[tuple[str, int, Callable[[Floats], Floats]]] = [
+        ("0.2 + 2 x", 0, lambda x: 0.2 + 2 * x),
+        ("0.5 or 2.5, by an idle input", 7, lambda x: np.where(x > 0.5, 2.5, 0.5)),
+        ("constant", 0, np.ones_like),
+    ]
+    for name, column, deviation in noises:
+        for n_rows in (300, 1000, 20_000):
+            covered = []
+            for seed in range(20 if n_rows < 10_000 else 3):
+                X, y, mean = simulate("friedman", n_rows + 4000, 10, seed)
+                y = mean + (y - mean) * deviation(X[:, column])
+                ends = MARSRegressor().fit(X[4000:], y[4000:]).predict_interval(X[:4000], 0.9)
+                inside = (ends[:, 0] <= y[:4000]) & (y[:4000] <= ends[:, 1])
+                noisy = X[:4000, column] > 0.5
+                covered.append([inside[~noisy].mean(), inside[noisy].mean()])
+            yield [name, f"{n_rows:,}", *(f"{share:.1%}" for share in np.mean(covered, axis=0))]
+
+
 def main() -> None:
     for title, trials in [
-        ("Real table, squared error", regression_trials()),
+        ("Real table, squared error", real_trials(REGRESSION)),
+        ("Held-out real table, squared error", real_trials(HELD_OUT)),
         ("Simulation, squared error", simulations()),
-        ("Real table, misclassified", classification_trials()),
+        ("Real table, misclassified", real_trials(CLASSIFICATION, True)),
     ]:
         print_table([title, "hingebox", "earth", "Ratio"], compare(trials))
     print_table(["ESL", "hingebox", "earth", "The book"], published())
+    print_table(["Noise", "Rows", "90% interval, quiet half", "Noisy half"], coverage())

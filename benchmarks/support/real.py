@@ -66,6 +66,34 @@ REGRESSION = [
     Source("ggplot2", "diamonds", "price"),
 ]
 
+# No default was chosen with these.
+HELD_OUT = [
+    Source("datasets", "mtcars", "mpg"),
+    Source("datasets", "LifeCycleSavings", "sr"),
+    Source("datasets", "trees", "Volume"),
+    Source("datasets", "attitude", "rating"),
+    Source("datasets", "ChickWeight", "weight", ("Chick",)),
+    Source("MASS", "UScrime", "y"),
+    Source(
+        "MASS", "Cars93", "MPG.city", ("Manufacturer", "Model", "Make", "MPG.highway", "Cylinders")
+    ),
+    Source("MASS", "crabs", "BD", ("index",)),
+    Source("MASS", "UScereal", "calories"),
+    Source("carData", "Salaries", "salary"),
+    Source("carData", "SLID", "wages"),
+    Source("carData", "UN", "lifeExpF", ("region",)),
+    Source("AER", "TeachingRatings", "eval", ("prof",)),
+    Source("AER", "CPS1988", "wage"),
+    Source("AER", "DoctorVisits", "visits"),
+    Source("wooldridge", "hprice2", "price", ("lprice",)),
+    Source("wooldridge", "gpa2", "colgpa"),
+    Source("Ecdat", "Housing", "lotsize"),
+    Source("mosaicData", "SaratogaHouses", "price"),
+    Source("mosaicData", "Galton", "height", ("family",)),
+    Source("openintro", "bdims", "wgt"),
+    Source("DAAG", "possum", "totlngth", ("case",)),
+]
+
 CLASSIFICATION = [
     Source("data", "saheart", "chd"),
     Source("data", "etitanic", "survived"),

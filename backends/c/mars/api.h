@@ -44,9 +44,10 @@ typedef struct {
 
 int hb_mars_start(const hb_mars_problem *problem, hb_mars_search **search);
 void hb_mars_close(hb_mars_search *search);
-/* Write the new RSS and the factor's weighted mean. A NULL factor adds the parent itself. */
+/* Write three results: the new RSS, the factor's weighted mean, and the local variance (M10). A NULL
+ * factor adds the parent itself. */
 int hb_mars_add_term(hb_mars_search *search, int32_t parent, const hb_mars_factor *factor,
-                     double *rss_and_mean);
+                     double *results);
 int hb_mars_add_parent(hb_mars_search *search, int32_t parent, const hb_mars_factor *factor,
                        double *support);
 int hb_mars_open_parent(hb_mars_search *search, int32_t parent, const uint8_t *uses,

@@ -15,11 +15,15 @@ HB_INLINE int64_t HB_ISA(gather)(const walk *state, int64_t place, int64_t end, 
         taken->rows[count] = order[place];
         count += b[order[place]] > 0.0;
     }
-    int64_t n_far_panels = state->search->problem.n_rows > HB_MARS_BLOCK ? state->n_panels : 0;
+    for (int64_t i = 0; state->search->problem.n_rows > HB_MARS_BLOCK && i < count; i++) {
+        int64_t row = taken->rows[i];
+        __builtin_prefetch(x + row);
+        __builtin_prefetch(state->search->problem.weights + row);
+        for (int64_t panel = 0; panel < state->n_panels; panel++)
+            __builtin_prefetch(state->search->panels[panel] + row * HB_LANES);
+    }
     for (int64_t i = 0; i < count; i++) {
         int64_t row = taken->rows[i];
-        for (int64_t panel = 0; panel < n_far_panels; panel++)
-            __builtin_prefetch(state->search->panels[panel] + row * HB_LANES);
         taken->b[i] = b[row];
         taken->position[i] = state->sign * x[row];
         HB_KEEP_SCALAR;

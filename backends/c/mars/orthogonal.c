@@ -1,4 +1,5 @@
 /* The residuals and the orthonormal basis, grown by Gram-Schmidt. */
+#include <float.h>
 #include <string.h>
 
 #include "mars/factor.h"
@@ -6,7 +7,7 @@
 
 enum { MAX_SWEEPS = 3 };
 
-/* One pass over the rows. Each chunk leaves a product for each lane, and then one square. */
+/* One pass over the rows. Each chunk leaves a product for each lane, and then two more sums. */
 typedef struct {
     hb_mars_search *search;
     int32_t lane;
@@ -29,10 +30,10 @@ static int run(row_pass *pass, hb_task *task, double *square) {
     hb_mars_search *search = pass->search;
     int status = hb_team_run(search->team, mars_n_chunks(search), task, pass);
     int64_t width = pass->n_panels * HB_LANES;
-    memset(search->products, 0, (size_t)(width + 1) * sizeof(double));
+    memset(search->products, 0, (size_t)(width + 2) * sizeof(double));
     for (int64_t chunk = 0; !status && chunk < mars_n_chunks(search); chunk++) {
         const double *sums = sums_of(pass, chunk);
-        for (int64_t lane = 0; lane <= width; lane++) search->products[lane] += sums[lane];
+        for (int64_t lane = 0; lane < width + 2; lane++) search->products[lane] += sums[lane];
     }
     *square = search->products[width];
     return status;
@@ -51,7 +52,8 @@ static void load_chunk(void *context, int64_t chunk, int worker) {
             square += hb_square(lane[i * HB_LANES] = pass->parent[i] *
                                                      problem->responses[i * problem->n_responses + k]);
     }
-    *sums_of(pass, chunk) = square;
+    sums_of(pass, chunk)[0] = square;
+    sums_of(pass, chunk)[1] = 0.0;
     (void)worker;
 }
 
@@ -108,7 +110,7 @@ int mars_try(hb_mars_search *search, int32_t lane, int32_t parent, const hb_mars
 }
 
 int hb_mars_add_term(hb_mars_search *search, int32_t parent, const hb_mars_factor *factor,
-                     double *rss_and_mean) {
+                     double *results) {
     const hb_mars_problem *problem = &search->problem;
     if (parent < 0 || parent >= search->n_parents || search->n_terms == problem->capacity ||
         (factor && !hb_mars_factor_is_valid(factor, problem->n_columns)))
@@ -129,9 +131,10 @@ int hb_mars_add_term(hb_mars_search *search, int32_t parent, const hb_mars_facto
     pass.n_panels = 0;
     search->in_model[lane] = 1.0;
     search->n_terms++;
-    status = run(&pass, HB_PICK(store_lane), &rss_and_mean[0]);
-    rss_and_mean[1] = 1.0;
-    return status || !factor ? status : mars_factor_mean(search, factor, &rss_and_mean[1]);
+    status = run(&pass, HB_PICK(store_lane), &results[0]);
+    results[1] = 1.0;
+    results[2] = search->products[1];
+    return status || !factor ? status : mars_factor_mean(search, factor, &results[1]);
 }
 
 void hb_mars_factorization(const hb_mars_search *search, double *triangle, double *projected) {

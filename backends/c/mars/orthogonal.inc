@@ -79,14 +79,20 @@ static void HB_ISA(store_lane)(void *context, int64_t chunk, int worker) {
         lane[i * HB_LANES] = column[i] * scale;
         HB_KEEP_SCALAR;
     }
+    double local = 0.0, focus[HB_MARS_CHUNK];
+    const double *weights = search->problem.weights + first;
+    for (int64_t i = 0; pass->effects && i < count; i++)
+        focus[i] = hb_square(column[i] * scale) / hb_max(weights[i], DBL_MIN);
     for (int32_t k = 0; pass->effects && k < search->problem.n_responses; k++) {
         double *residual = mars_lane(search, k) + first * HB_LANES, effect = pass->effects[k];
         for (int64_t i = 0; i < count; i++) {
+            local += focus[i] * hb_square(residual[i * HB_LANES]);
             rss += hb_square(residual[i * HB_LANES] -= column[i] * scale * effect);
             HB_KEEP_SCALAR;
         }
     }
-    *sums_of(pass, chunk) = rss;
+    sums_of(pass, chunk)[0] = rss;
+    sums_of(pass, chunk)[1] = local;
     (void)worker;
 }
 

@@ -12,6 +12,7 @@ from hingebox_reference.mars.candidates import (
     BALANCE_TOLERANCE,
     HINGE_SHARE,
     INDEPENDENT_SHARE,
+    Addition,
     Candidate,
     Prices,
     Problem,
@@ -56,15 +57,15 @@ class CSearch:
         started = ffi.new("hb_mars_search **")
         check(lib.hb_mars_start(ffi.new("hb_mars_problem *", (*sizes, *arrays, *shares)), started))
         self._search = ffi.gc(started[0], lib.hb_mars_close)
-        self._numbers = ffi.new("double[2]")
+        self._numbers = ffi.new("double[3]")
         self._best = ffi.new("hb_mars_candidate *")
 
-    def add_term(self, parent: int, factor: Factor | None) -> tuple[float, float]:
+    def add_term(self, parent: int, factor: Factor | None) -> Addition:
         packed = ffi.NULL if factor is None else [_fields(factor, self._keep_alive)]
         numbers = self._numbers
         check(lib.hb_mars_add_term(self._search, parent, packed, numbers))
         self._n_terms += 1
-        return numbers[0], numbers[1]
+        return numbers[0], numbers[1], numbers[2]
 
     def add_parent(self, parent: int, factor: Factor) -> float:
         packed = [_fields(factor, self._keep_alive)]

@@ -49,6 +49,11 @@ class Candidate(NamedTuple):
     """The levels in the parent's support, less two."""
 
 
+Addition = tuple[float, float, float]
+"""What adding a term gives: the new RSS; the factor's weighted mean; and the local variance, which
+is the mean squared residual before it, with each row weighted by the square of its new part."""
+
+
 def subset_factor(column: int, chosen: list[int], n_levels: int) -> Factor:
     """Return the indicator of some levels, among which the number n_levels stands for a gap."""
     levels = tuple(sorted(level for level in chosen if level < n_levels))

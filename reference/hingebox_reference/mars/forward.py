@@ -38,18 +38,20 @@ class ForwardPass:
         self.bill = Bill(settings.knot_penalty)
         self.bill.add((), 0)
         self.n_terms = 1
+        self.evidence: Evidence | None = None
         self.tss = self.rss = search.add_term(0, None)[0]
 
     def run(self, max_terms: int, n_responses: int, progress: Progress) -> Growth:
-        evidence = Evidence(self.n_rows, n_responses, self.tss)
+        if self.settings.thresh is None:
+            self.evidence = Evidence(self.n_rows, n_responses, self.tss)
         while True:
             n_slots = len(self.parents) * self.n_columns
             if stop := self._step(max_terms):
                 break
             progress(min(self.n_terms, max_terms), max_terms)
-            if self.settings.thresh is None and not evidence.weigh(self.steps[-1], n_slots):
+            if self.evidence and not self.evidence.end_step(n_slots):
                 break
-        steps = self.steps if self.settings.thresh is not None else self.steps[: evidence.n_best]
+        steps = self.steps[: self.evidence.n_best] if self.evidence else self.steps
         if stop is None or len(steps) < len(self.steps):
             stop = "noise"
         return Growth(tuple(steps), stop, self.tss, steps[-1].rss if steps else self.tss)
@@ -96,7 +98,9 @@ class ForwardPass:
         has_gaps, added = self.ranges.has_gaps[best.column], []
         for bare in factors:
             column, kind, knot, at_gap, levels, _, _ = bare
-            self.rss, mean = search.add_term(number, bare)
+            self.rss, mean, local_variance = search.add_term(number, bare)
+            if self.evidence:
+                self.evidence.add_term(self.rss, local_variance)
             # A gap that training never saw gets the factor's mean (M15).
             factor = Factor(column, kind, knot, at_gap if has_gaps else mean, levels, None, mean)
             added.append(factor)

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from hingebox_reference.arrays import Floats, RowOrder, sort_columns
-from hingebox_reference.mars.candidates import Candidate, Prices, Problem
+from hingebox_reference.mars.candidates import Addition, Candidate, Prices, Problem
 from hingebox_reference.mars.deletion import DeletionPath, deletion_path
 from hingebox_reference.mars.search import NumpySearch
 from hingebox_reference.mars.settings import Spans
@@ -13,8 +13,8 @@ from hingebox_reference.mars.terms import Factor, Term, basis, combine
 class Search(Protocol):
     """A growing least-squares fit. Parent 0 is the constant; at first there are no terms."""
 
-    def add_term(self, parent: int, factor: Factor | None) -> tuple[float, float]:
-        """Add a parent times a factor, or alone; return the new RSS and the factor's mean."""
+    def add_term(self, parent: int, factor: Factor | None) -> Addition:
+        """Add a parent times a factor, or alone, to the model."""
 
     def add_parent(self, parent: int, factor: Factor) -> float:
         """Make a parent times a factor the next parent; return the weight of its support."""

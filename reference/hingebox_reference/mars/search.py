@@ -14,6 +14,7 @@ from hingebox_reference.mars.candidates import (
     FREELY,
     HINGE_SHARE,
     INDEPENDENT_SHARE,
+    Addition,
     Candidate,
     Prices,
     Problem,
@@ -44,11 +45,13 @@ class NumpySearch:
         self.parents = [root_weights]
         self.openings: dict[int, tuple[bytearray, Spans]] = {}
 
-    def add_term(self, parent: int, factor: Factor | None) -> tuple[float, float]:
+    def add_term(self, parent: int, factor: Factor | None) -> Addition:
+        weights, errors = self.problem.weights, np.sum(self.model.residuals**2, axis=1)
         self.columns.append(self._product(parent, factor))
         self.model = self.model.extended(self.columns[-1])
-        mean = 1.0 if factor is None else weighted_mean(self._values(factor), self.problem.weights)
-        return self.model.rss, float(mean)
+        mean = 1.0 if factor is None else weighted_mean(self._values(factor), weights)
+        local = (self.model.directions[:, -1] ** 2 * errors)[weights > 0] / weights[weights > 0]
+        return self.model.rss, float(mean), float(local.sum())
 
     def add_parent(self, parent: int, factor: Factor) -> float:
         self.parents.append(self._product(parent, factor))

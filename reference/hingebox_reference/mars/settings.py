@@ -57,6 +57,6 @@ def spans(
     if in_product and n_rows < 2 * end:
         return None
     if in_product and endspan is None:
-        end = min(3 * end, max(end, n_rows // 4))
+        end = min(3 * end, max(end, n_rows // 3))
     chance = -math.log(1.0 - SPAN_LEVEL) / (n_columns * max(1, n_rows))
     return Spans(minspan or max(1, int(-math.log2(chance) / 2.5)), end)

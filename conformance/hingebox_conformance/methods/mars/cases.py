@@ -53,6 +53,12 @@ def _search_cases() -> Iterator[Described]:
     example = _inputs(range(1, 11), [5, 4, 3, 2, 2, 4, 6, 9, 10, 12], max_degree=1, **every)
     yield "worked example", "M1 M3 M11 M12 M14", "a misread formula", example
     yield "defaults", "M2 M10", "a wrong default", _inputs(*_base(120), max_terms=None, thresh=None)
+    yield (
+        "noise",
+        "M10",
+        "keeping steps that noise explains",
+        _inputs(X, np.sin(997 * y), thresh=None),
+    )
     yield "additive", "M2 M11", "a charge of 3 for an additive knot", _inputs(X, y, max_degree=1)
     cubed = _inputs(X, 5 * X.prod(axis=1) + y / 9, max_degree=3, max_terms=11)
     yield "degree three", "M3", "an input twice in a product, or a parent left out", cubed
