@@ -1,0 +1,1 @@
+"""Filling gaps from models of each column given the others (spec/impute.md)."""

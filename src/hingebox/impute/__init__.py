@@ -1,0 +1,1 @@
+"""Missing data: dropping incomplete rows, filling gaps, and reporting on them."""

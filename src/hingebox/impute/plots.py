@@ -1,0 +1,63 @@
+"""Pictures of a table's gaps, and of how well an imputer fills them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
+
+from hingebox.plotting import ACCENT, MAIN, MUTED, drawn, label, panels
+
+MOST_COLUMNS = 25
+MOST_PATTERNS = 12
+
+
+def plot_gaps(columns: pd.DataFrame, patterns: pd.DataFrame, ax: Any) -> Any:
+    gappy = columns[columns["missing"] > 0].sort_values("missing", ascending=False, kind="stable")
+    if gappy.empty:
+        (panel,) = panels(1, ax)
+        panel.set_axis_off()
+        panel.text(0.5, 0.5, "No gaps", ha="center", va="center", color=MUTED)
+        return panel
+    shown = gappy.head(MOST_COLUMNS)
+    shares, grid = panels(2, ax, (4.4, _height(len(shown))))
+    names = list(shown.index)
+    _bars(shares, names, shown["share"], np.where(shown["predictable"], ACCENT, MAIN).tolist())
+    shares.set_title(_title("Gaps by column", len(shown), len(gappy)), fontsize=10)
+    shares.set_xlabel("share of rows", fontsize=9)
+    if shown["predictable"].any():
+        key = Patch(color=ACCENT, label="predictable from other columns")
+        shares.legend(handles=[key], loc="lower right", fontsize=8, frameon=False)
+        shares.set_ylim(len(names) - 0.5 + max(0.4, 0.05 * len(names)), -0.5)
+
+    common = patterns.head(MOST_PATTERNS)
+    is_gap = np.array([[name in missing for missing in common["missing"]] for name in names])
+    rows, places = np.indices(is_gap.shape)
+    grid.scatter(places[~is_gap], rows[~is_gap], s=12, color="#D9D9D9")
+    grid.scatter(places[is_gap], rows[is_gap], s=70, color="black", marker="s")
+    grid.set(xlim=(-0.5, len(common) - 0.5), ylim=shares.get_ylim(), yticks=[])
+    counts = [f"{count:,}" for count in common["rows"]]
+    grid.set_xticks(range(len(common)), counts, rotation=60 if len("".join(counts)) > 36 else 0)
+    grid.set_title(_title("Patterns", len(common), len(patterns)), fontsize=10)
+    grid.set_xlabel("rows with this pattern (■ is a gap)", fontsize=9)
+    grid.spines["left"].set_visible(False)
+    return drawn([shares, grid])
+
+
+def _bars(panel: Axes, names: Sequence[str], shares: Any, colours: Any) -> None:
+    panel.barh(range(len(names)), shares, color=colours, height=0.7)
+    short = [name if len(name) <= 56 else f"{name[:35]}…{name[-20:]}" for name in names]
+    panel.set_yticks(range(len(names)), [label(name) for name in short])
+    panel.set_ylim(len(names) - 0.5, -0.5)
+    panel.xaxis.set_major_formatter(PercentFormatter(1.0))
+
+
+def _height(n_bars: int) -> float:
+    return 1.0 + 0.3 * n_bars
+
+
+def _title(subject: str, n_shown: int, n_all: int) -> str:
+    return subject if n_shown == n_all else f"{subject} (top {n_shown} of {n_all:,})"
