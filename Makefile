@@ -7,7 +7,7 @@ C_HEADERS := $(wildcard backends/c/*.h backends/c/*/*.h backends/c/*/*.inc)
 C_WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wno-missing-field-initializers -Werror
 export HINGEBOX_REQUIRE_C := 1
 
-.PHONY: install demo test lint vectors benchmark clean
+.PHONY: install demo test lint c-warnings vectors benchmark clean
 
 install: $(KERNELS)
 
@@ -23,6 +23,9 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(CC) -std=c11 $(C_WARNINGS) -Ibackends/c -fsyntax-only $(C_SOURCES)
+
+c-warnings:
+	@echo $(C_WARNINGS)
 
 vectors: install
 	$(BIN)/python -m hingebox_conformance.vectors

@@ -40,6 +40,15 @@ def load_backend(name: str | None = None) -> Backend:
     return _load(name or os.environ.get(ENVIRONMENT_VARIABLE, ""))
 
 
+def use_instruction_set(name: str) -> None:
+    """Make the C kernels use "baseline", "avx2" or "avx512" from now on. All give the same bits."""
+    load_backend("c")
+    from hingebox_backends.c.binding import lib
+
+    if lib.hb_use_isa(getattr(lib, f"HB_{name.upper()}")) != lib.HB_OK:
+        raise InputError(f"This processor lacks {name}.")
+
+
 @cache
 def c_is_built() -> bool:
     try:

@@ -2,50 +2,79 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import chain
+from pathlib import Path
 
-from hingebox_backends import load_backend
-from hingebox_conformance.runner import failures
+from hingebox_backends import load_backend, use_instruction_set
+from hingebox_conformance.port import Port
+from hingebox_conformance.report import junit_xml, report_lines
+from hingebox_conformance.runner import Verdict, backend_answerer, verdicts
 from hingebox_conformance.suite import load_suite, method_names
 from hingebox_conformance.vectors import committed_vectors, generated_vectors
 from hingebox_reference.errors import InputError
-
-MOST_FAILURES_SHOWN = 10
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Return 0 if every case passes, else 1."""
     options = _parser().parse_args(arguments)
+    results: dict[str, list[Verdict]] = {}
     try:
-        backend = load_backend(options.backend)
-    except InputError as error:
+        if options.instruction_set:
+            use_instruction_set(options.instruction_set)
+        subject = options.command or load_backend(options.backend).name
+        for method in options.method or method_names():
+            results[method] = list(_check(method, options))
+            print(*report_lines(f"{method} on {subject}", results[method]), sep="\n", flush=True)
+        if options.junit:
+            options.junit.write_bytes(junit_xml(results))
+    except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
-    n_failed = 0
-    for method in options.method or method_names():
-        suite, committed = load_suite(method), committed_vectors(method)
-        generated = generated_vectors(suite, options.cases, options.seed)
-        failed = failures(suite, chain(committed, generated), backend)
-        n_failed += len(failed)
-        print(
-            f"{method} on {backend.name}: {len(committed)} vectors and {options.cases} generated "
-            f"cases, {len(failed) or 'none'} failed"
-        )
-        for name, failure in failed[:MOST_FAILURES_SHOWN]:
-            print(f"  {name}: {failure}")
-    return 1 if n_failed else 0
+    return int(any(verdict.failure for verdict in chain(*results.values())))
+
+
+def _check(method: str, options: argparse.Namespace) -> Iterator[Verdict]:
+    suite = load_suite(method)
+    vectors = chain(
+        committed_vectors(method), generated_vectors(suite, options.cases, options.seed)
+    )
+    if options.command is None:
+        yield from verdicts(suite, vectors, backend_answerer(suite, load_backend(options.backend)))
+        return
+    with closing(Port(options.command, options.timeout)) as port:
+        yield from verdicts(suite, vectors, port)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="hingebox conformance", description="Check a backend against the NumPy reference."
+        prog="hingebox conformance",
+        description="Check a backend, or a port in any language, against the NumPy reference.",
     )
-    parser.add_argument("--backend", help="default: the active backend")
-    parser.add_argument("--method", action="append", choices=method_names(), help="default: all")
-    parser.add_argument("--cases", type=int, default=50, help="generated cases for each method")
-    parser.add_argument("--seed", type=int, default=0, help="the seed of the first of them")
+    subject = parser.add_mutually_exclusive_group()
+    subject.add_argument("--backend", help="default: the active backend")
+    subject.add_argument("--command", help='a program that answers JSON lines, as "node port.js"')
+    add = parser.add_argument
+    add("--method", action="extend", nargs="+", choices=method_names(), help="default: all")
+    add("--cases", type=_count, default=50, help="generated cases for each method (default: 50)")
+    add("--seed", type=_count, default=0, help="the seed of the first of them (default: 0)")
+    add("--timeout", type=_seconds, default=20.0, help="for each answer of a program (default: 20)")
+    add("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
+    add("--instruction-set", choices=["baseline", "avx2", "avx512"], help="force one on the C code")
     return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdigit():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    if not 0.0 < float(text) < 1e6:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")
+    return float(text)
 
 
 if __name__ == "__main__":

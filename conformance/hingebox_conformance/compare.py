@@ -25,6 +25,14 @@ class Difference(NamedTuple):
         )
 
 
+class Gap(NamedTuple):
+    share: float = 0.0
+    """Of the tolerance."""
+    field: str = ""
+    size: float = 0.0
+    expected: float = 0.0
+
+
 def first_difference(
     expected: Any, actual: Any, tolerances: Mapping[str, Tolerance]
 ) -> Difference | None:
@@ -33,6 +41,17 @@ def first_difference(
         if not _agrees(leaf, tolerances):
             return leaf
     return None
+
+
+def largest_gap(expected: Any, actual: Any, tolerances: Mapping[str, Tolerance]) -> Gap:
+    """Find the number that comes closest to failing, in an answer that passes."""
+    gaps = [Gap()]
+    for leaf in _leaves(expected, actual, ()):
+        if leaf.expected != leaf.actual:
+            field, margin = _margin(leaf, tolerances)
+            gap = abs(leaf.actual - leaf.expected)
+            gaps.append(Gap(gap / margin, field, gap, leaf.expected))
+    return max(gaps)
 
 
 def _leaves(expected: Any, actual: Any, path: Path) -> Iterator[Difference]:
@@ -48,16 +67,22 @@ def _leaves(expected: Any, actual: Any, path: Path) -> Iterator[Difference]:
 
 
 def _agrees(leaf: Difference, tolerances: Mapping[str, Tolerance]) -> bool:
-    path, expected, actual = leaf
+    _, expected, actual = leaf
     if type(expected) is not float or type(actual) not in (float, int):
         return bool(expected == actual and isinstance(expected, bool) == isinstance(actual, bool))
+    margin = _margin(leaf, tolerances)[1]
+    return bool(expected - margin <= actual <= expected + margin)
+
+
+def _margin(leaf: Difference, tolerances: Mapping[str, Tolerance]) -> tuple[str, float]:
+    """Return the innermost field around a number that has a tolerance, and what that allows."""
+    path = leaf.path
     for depth in reversed(range(len(path))):
         if (key := path[depth]) in tolerances:
             absolute, relative = tolerances[str(key)]
             bound = absolute[int(path[depth + 1])] if isinstance(absolute, tuple) else absolute
-            margin = bound + relative * abs(expected)
-            return bool(expected - margin <= actual <= expected + margin)
-    return bool(expected == actual)
+            return str(key), bound + relative * abs(leaf.expected)
+    return "", 0.0
 
 
 def _brief(value: Any, most: int = 200) -> str:

@@ -4,11 +4,12 @@ import json
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
 from hingebox_backends import load_backend
+from hingebox_conformance.schema import json_schema
 from hingebox_conformance.suite import Case, Suite, Tolerance, load_suite, method_names
 from hingebox_reference.records import from_data, to_data
 
@@ -53,6 +54,13 @@ def write_vectors(method: str) -> None:
     vectors = (to_data(make_vector(suite, case)) for case in suite.cases())
     lines = [json.dumps(vector, separators=(",", ":")) + "\n" for vector in vectors]
     (FOLDER / f"{method}.jsonl").write_text("".join(lines), encoding="utf-8")
+    schema = json.dumps(vector_schema(suite), indent=1) + "\n"
+    (FOLDER / f"{method}.schema.json").write_text(schema, encoding="utf-8")
+
+
+def vector_schema(suite: Suite[Any, Any]) -> dict[str, Any]:
+    parts = {"inputs": suite.inputs_type, "expected": get_type_hints(suite.run)["return"]}
+    return json_schema(Vector, parts)
 
 
 if __name__ == "__main__":

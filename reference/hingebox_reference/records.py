@@ -32,7 +32,7 @@ def to_data(value: Any) -> Any:
         return value
     kind: Any = type(value)
     if dataclasses.is_dataclass(value) or hasattr(kind, "_fields"):
-        return {name: to_data(getattr(value, name)) for name in _fields(kind)}
+        return {name: to_data(getattr(value, name)) for name in field_types(kind)}
     if isinstance(value, Mapping):
         return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -111,7 +111,7 @@ def _read_array(dtype: np.dtype[Any], data: Any, where: str) -> Any:
 
 def _read_record(kind: Any, data: Any, where: str) -> Any:
     _require(isinstance(data, dict), where, "an object")
-    fields = _fields(kind)
+    fields = field_types(kind)
     unknown = sorted(data.keys() - fields.keys())
     if unknown:
         raise InputError(f"{where} has an unknown field {unknown[0]!r}")
@@ -123,7 +123,7 @@ def _read_record(kind: Any, data: Any, where: str) -> Any:
 
 
 @cache
-def _fields(kind: Any) -> dict[str, Any]:
+def field_types(kind: Any) -> dict[str, Any]:
     hints = get_type_hints(kind)
     names = getattr(kind, "_fields", None) or [field.name for field in dataclasses.fields(kind)]
     return {name: hints[name] for name in names}

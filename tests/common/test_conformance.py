@@ -1,13 +1,23 @@
 import copy
+import json
+import re
+from pathlib import Path
 
 import pytest
+from jsonschema import Draft202012Validator
 
 from hingebox_backends import load_backend
 from hingebox_conformance.__main__ import main
 from hingebox_conformance.compare import first_difference
 from hingebox_conformance.runner import failures, judge
 from hingebox_conformance.suite import Tolerance, load_suite, method_names
-from hingebox_conformance.vectors import committed_vectors, generated_vectors, make_vector
+from hingebox_conformance.vectors import (
+    FOLDER,
+    committed_vectors,
+    generated_vectors,
+    make_vector,
+    vector_schema,
+)
 from hingebox_reference.mars import forward
 
 each_method = pytest.mark.parametrize("method", method_names())
@@ -32,6 +42,27 @@ def test_the_vectors_are_not_stale(method):
     for new, old in zip(fresh, committed, strict=True):
         assert first_difference(new.inputs, old.inputs, {}) is None, new.name
         assert first_difference(new.expected, old.expected, old.tolerances) is None, new.name
+
+
+@each_method
+def test_the_vectors_follow_their_committed_schema(method):
+    schema = json.loads((FOLDER / f"{method}.schema.json").read_text())
+    assert schema == vector_schema(load_suite(method)), "make vectors"
+    validator, lines = Draft202012Validator(schema), (FOLDER / f"{method}.jsonl").read_text()
+    vectors = [json.loads(line) for line in lines.splitlines()]
+    for vector in vectors:
+        validator.validate(vector)
+    assert not validator.is_valid(vectors[0] | {"expected": {}})
+    assert len(lines) < 500_000
+
+
+def test_every_numbered_rule_has_a_case_and_every_cited_rule_exists():
+    pages = "".join(page.read_text() for page in (Path(__file__).parents[2] / "spec").glob("*.md"))
+    numbered = set(re.findall(r"^\*\*([A-Z]\d+)\.", pages, re.MULTILINE))
+    vectors = [vector for method in method_names() for vector in committed_vectors(method)]
+    assert all(vector.rules and vector.catches for vector in vectors)
+    assert {rule for vector in vectors for rule in vector.rules} == numbered
+    assert {rule for name in method_names() for rule in load_suite(name).rules.values()} <= numbered
 
 
 def test_a_failure_names_the_first_step_that_differs():

@@ -1,8 +1,6 @@
 """The rules that every estimator obeys. Each method lists its own in tests/<method>/quick.py."""
 
 import pickle
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,17 +14,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import hingebox
 from hingebox.estimator import Estimator
 from hingebox.plotting import figure_of
+from listed import ESTIMATORS, expected_failures
 from samples import base, mixed
-
-LISTS = [runpy.run_path(str(path)) for path in sorted(Path(__file__).parents[1].glob("*/quick.py"))]
-ESTIMATORS = [estimator for listed in LISTS for estimator in listed["ESTIMATORS"]]
-
-
-def expected_failures(estimator):
-    listed = next(
-        one for one in LISTS if any(type(estimator) is type(e) for e in one["ESTIMATORS"])
-    )
-    return listed.get("EXPECTED_FAILURES", {})
 
 
 @pytest.fixture(params=ESTIMATORS, ids=repr)

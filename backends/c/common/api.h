@@ -12,8 +12,9 @@ int hb_use_isa(int isa);
  * non-zero, they stop with HB_INTERRUPTED. */
 void hb_set_poll(int (*poll)(void));
 
-/* For tests: make the allocation after the next `count` fail, once. A negative count cancels. */
-void hb_fail_allocation_after(int64_t count);
+/* For tests: make the allocation after the next `count` fail, once. A negative count cancels.
+ * Return what was left of the previous count, which is negative if its failure has happened. */
+int64_t hb_fail_allocation_after(int64_t count);
 /* For tests: the number of blocks now allocated. */
 int64_t hb_live_allocations(void);
 

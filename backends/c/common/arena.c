@@ -24,7 +24,9 @@ struct hb_block {
 
 static _Atomic int64_t allocations_until_failure = -1, live_allocations;
 
-void hb_fail_allocation_after(int64_t count) { allocations_until_failure = count; }
+int64_t hb_fail_allocation_after(int64_t count) {
+    return atomic_exchange(&allocations_until_failure, count);
+}
 
 int64_t hb_live_allocations(void) { return live_allocations; }
 

@@ -88,6 +88,7 @@ static int set_up(hb_mars_search *search) {
     search->workers = HB_ZEROS(&search->arena, mars_worker, hb_team_size(search->team));
     search->rounding = DBL_EPSILON * (16.0 + sqrt((double)problem->n_rows));
     allocate_model(search);
+    if (search->arena.failed) return HB_NO_MEMORY;
     double total_weight;
     int status = make_parent(search, NULL, NULL, &total_weight);
     if (status) return status;
