@@ -26,9 +26,9 @@ def test_log_link_fits_match_scikit_learn(family, y, peer):
     np.testing.assert_allclose(fit.coef[:, 0], [expected.intercept_, *expected.coef_], atol=1e-7)
 
 
-@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("n_classes", [2, 4, 9])
 def test_the_multinomial_fit_matches_scikit_learn(n_classes):
-    scores = np.column_stack([np.zeros(400), X])[:, :n_classes]
+    scores = X @ np.random.default_rng(2).normal(size=(3, n_classes)) / 2
     classes = (scores + np.random.default_rng(1).gumbel(size=scores.shape)).argmax(axis=1)
     fit = fit_glm(DESIGN, np.eye(n_classes)[classes][:, 1:], WEIGHTS, "multinomial", 0.0)
     expected = LogisticRegression(C=1e12, tol=1e-10).fit(X, classes, WEIGHTS).predict_proba(X)

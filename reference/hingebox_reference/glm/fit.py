@@ -11,6 +11,9 @@ from hingebox_reference.weights import weighted_mean
 MAX_ITERATIONS = 100
 MAX_HALVINGS = 40
 TOLERANCE = 1e-10
+# The whole Hessian costs the square of the number of classes.
+MOST_DIRECT_RESPONSES = 6
+STEP_ACCURACY = 1e-6
 
 
 class GlmFit(NamedTuple):
@@ -31,22 +34,21 @@ def fit_glm(design: Floats, y: Floats, weights: Floats, name: FamilyName, ridge:
     family = FAMILIES[name]
     to_standard = whitening(design, weights)
     standard = (to_standard.T @ design.T).T
-    penalty = ridge * _variance_form(family, design.shape[1], y.shape[1])
+    penalty = ridge * _between_responses(family, y.shape[1])
+    many_classes = isinstance(family, Multinomial) and y.shape[1] > MOST_DIRECT_RESPONSES
+    newton_step = _step_by_conjugate_gradients if many_classes else _direct_step
 
     def objective(coef: Floats) -> float:
-        flat = coef.ravel(order="F")
-        return float(weights @ family.deviance(y, standard @ coef) + flat @ penalty @ flat)
+        deviance = weights @ family.deviance(y, standard @ coef)
+        return float(deviance + np.sum(coef * _penalized(coef, penalty)))
 
     coef = np.zeros((design.shape[1], y.shape[1]))
     coef[0] = family.link(weighted_mean(y, weights))
     null = current = objective(coef)
     converged = False
     for _ in range(MAX_ITERATIONS):
-        gradient, information = normal_equations(standard, y, weights, family, standard @ coef)
-        gradient -= penalty @ coef.ravel(order="F")
-        flat_step = np.linalg.solve(information + penalty, gradient)
-        step = flat_step.reshape(coef.shape, order="F")
-        if converged := bool(flat_step @ gradient <= TOLERANCE * null):
+        gradient, step = newton_step(standard, y, weights, family, coef, penalty)
+        if converged := bool(np.sum(step * gradient) <= TOLERANCE * null):
             coef = coef + step
             break
         for _ in range(MAX_HALVINGS):
@@ -85,9 +87,52 @@ def whitening(design: Floats, weights: Floats) -> Floats:
     return inverse
 
 
-def _variance_form(family: Family, n_columns: int, n_responses: int) -> Floats:
-    """The predictor's variance as a quadratic form; classes are centred, so none is special."""
-    between = np.eye(n_responses)
+def _between_responses(family: Family, n_responses: int) -> Floats:
+    """The predictors' variance as a quadratic form; classes are centred, so none is special."""
     if isinstance(family, Multinomial):
-        between = 2.0 * (between - 1.0 / (n_responses + 1))
-    return np.kron(between, np.diag((np.arange(n_columns) > 0).astype(np.float64))).astype(float)
+        return 2.0 * (np.eye(n_responses) - 1.0 / (n_responses + 1))
+    return np.eye(n_responses)
+
+
+def _penalized(coef: Floats, penalty: Floats) -> Floats:
+    """Return half the penalty's gradient. It leaves the constant alone."""
+    return np.vstack([np.zeros_like(coef[0]), coef[1:] @ penalty])
+
+
+def _direct_step(
+    design: Floats, y: Floats, weights: Floats, family: Family, coef: Floats, penalty: Floats
+) -> tuple[Floats, Floats]:
+    """Return the penalized log-likelihood's gradient, and Newton's step."""
+    flat, information = normal_equations(design, y, weights, family, design @ coef)
+    flat -= _penalized(coef, penalty).ravel(order="F")
+    information += np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
+    step = np.linalg.solve(information, flat)
+    return flat.reshape(coef.shape, order="F"), step.reshape(coef.shape, order="F")
+
+
+def _step_by_conjugate_gradients(
+    design: Floats, y: Floats, weights: Floats, family: Family, coef: Floats, penalty: Floats
+) -> tuple[Floats, Floats]:
+    """The same for many classes, with each class's own block of the Hessian as preconditioner."""
+    slopes, curvatures = family.derivatives(y, design @ coef)
+    means = y - slopes
+    weighted = means * weights[:, None]
+    gradient = design.T @ (slopes * weights[:, None]) - _penalized(coef, penalty)
+    blocks = [(design.T * (weights * column)) @ design for column in curvatures.T]
+    inverses = np.linalg.inv(blocks + (penalty[0, 0] + 1e-12) * np.eye(len(coef)))
+
+    step, direction, residual = np.zeros_like(coef), np.zeros_like(coef), gradient
+    first = previous = 0.0
+    for _ in range(coef.size):
+        guess = np.einsum("kij,jk->ik", inverses, residual)
+        size = float(np.sum(guess * residual))
+        first = first or size
+        if size <= STEP_ACCURACY * first:
+            break
+        direction, previous = guess + direction * size / (previous or size), size
+        change = design @ direction
+        change -= np.einsum("ik,ik->i", means, change)[:, None]
+        product = design.T @ (weighted * change) + _penalized(direction, penalty)
+        length = size / np.sum(direction * product)
+        step, residual = step + length * direction, residual - length * product
+    return gradient, step
