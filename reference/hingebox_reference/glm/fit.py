@@ -12,8 +12,8 @@ MAX_ITERATIONS = 100
 MAX_HALVINGS = 40
 TOLERANCE = 1e-10
 # The whole Hessian costs the square of the number of classes.
-MOST_DIRECT_RESPONSES = 6
-STEP_ACCURACY = 1e-6
+MOST_DIRECT_RESPONSES = 7
+ROUGHEST_STEP = 1e-2
 
 
 class GlmFit(NamedTuple):
@@ -107,7 +107,7 @@ def _direct_step(
     flat -= _penalized(coef, penalty).ravel(order="F")
     information += np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
     step = np.linalg.solve(information, flat)
-    return flat.reshape(coef.shape, order="F"), step.reshape(coef.shape, order="F")
+    return flat.reshape(-1, len(coef)).T, step.reshape(-1, len(coef)).T
 
 
 def _step_by_conjugate_gradients(
@@ -127,7 +127,8 @@ def _step_by_conjugate_gradients(
         guess = np.einsum("kij,jk->ik", inverses, residual)
         size = float(np.sum(guess * residual))
         first = first or size
-        if size <= STEP_ACCURACY * first:
+        # Steps far from the optimum may be rough; the last ones are exact.
+        if size <= first * min(ROUGHEST_STEP, max(first, 1e-6)):
             break
         direction, previous = guess + direction * size / (previous or size), size
         change = design @ direction

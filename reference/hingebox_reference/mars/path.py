@@ -87,7 +87,7 @@ def _bytes_needed(table: Table, n_responses: int, n_terms: int, max_degree: int)
     by_row = 4 * n_columns + n_lanes + n_parents + 2 * n_responses
     n_bins = 20.0 + math.sqrt(n_rows)
     by_parent = n_columns * (n_bins * (12 + n_responses) + n_lanes) + sum(table.n_levels) * n_lanes
-    return 8.0 * (n_rows * by_row + n_parents * by_parent + n_terms**2 * n_responses)
+    return 8.0 * float(n_rows * by_row + n_parents * by_parent + n_terms**2 * n_responses)
 
 
 def _submodels(
