@@ -112,8 +112,17 @@ def _construct(name: Any, parameters: Any) -> Estimator[Any]:
     return kind(**values)
 
 
+def public_class(estimator: Estimator[Any]) -> type[Estimator[Any]]:
+    """Return hingebox's own class of an estimator, which a caller may have subclassed."""
+    return next(
+        kind
+        for kind in type(estimator).__mro__
+        if kind.__name__ in hingebox.__all__ and kind.__module__.startswith("hingebox.")
+    )
+
+
 def _describe(estimator: Estimator[Any]) -> tuple[str, dict[str, Any]]:
-    public = next(kind for kind in type(estimator).__mro__ if kind.__name__ in hingebox.__all__)
+    public = public_class(estimator)
     parameters = {}
     for name in public().get_params(deep=False):
         try:

@@ -1,0 +1,1 @@
+"""Fitted models as Python, SQL and LaTeX (docs/export.md)."""
