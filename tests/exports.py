@@ -1,7 +1,7 @@
 """Executing a model's exports. A method's own test can be as short as
 
-    X, y = awkward()
-    check_exports(CARTClassifier().fit(X, awkward_labels(y)), X)
+X, y = awkward()
+check_exports(CARTClassifier().fit(X, awkward_labels(y)), X)
 """
 
 import re
@@ -15,13 +15,13 @@ import hingebox
 from samples import mixed
 
 NAMES = {
-    "dose $1$": "dose \"mg\" $1$ {0} 100%\\",
+    "dose $1$": 'dose "mg" $1$ {0} 100%\\',
     "age": "max",
     "city": "city'); DROP TABLE input; --\n<b>é</b>",
     "smoker": "2 prediction",
     "seen": '"""seen_on#^~&',
 }
-CITIES = {"Oslo": "O'slo\n  \"x\"", "Lima": "</script>\\", "Pune": "=1+1", "Kyiv": "nan"}
+CITIES = {"Oslo": 'O\'slo\n  "x"', "Lima": "</script>\\", "Pune": "=1+1", "Kyiv": "nan"}
 
 
 def awkward(n_rows=300, seed=0):
@@ -38,7 +38,7 @@ def awkward(n_rows=300, seed=0):
 
 
 def awkward_labels(y, n_classes=3):
-    labels = ["it's \"low\"", "%mid_\\\n", "HIGH'); --", *map(str, range(3, n_classes))]
+    labels = ['it\'s "low"', "%mid_\\\n", "HIGH'); --", *map(str, range(3, n_classes))]
     return pd.qcut(y, n_classes, labels=labels[:n_classes]).astype(object)
 
 
@@ -46,7 +46,11 @@ def harder(model, X, seed=0):
     """Return X, then X with gaps, with new levels and far values, and a row of nothing but gaps."""
     random = np.random.default_rng(seed)
     X = pd.DataFrame(X).reset_index(drop=True)
-    X = X[model.schema_.names] if model.schema_.is_named else X.set_axis(model.schema_.names, axis=1)
+    X = (
+        X[model.schema_.names]
+        if model.schema_.is_named
+        else X.set_axis(model.schema_.names, axis=1)
+    )
     columns = {}
     for name, kind, levels in model.schema_.columns:
         cells = X[name].astype({"number": float, "date": X[name].dtype}.get(kind, object))

@@ -64,7 +64,9 @@ class Notation:
             case Product((float(sign), Node() as only)) if sign == -1.0:
                 return f"-{self.write(only, Binding.ATOM)}", Binding.SUM
             case Product((first, *others)):
-                lead = self.write(first, Binding.PRODUCT if isinstance(first, Node) else Binding.SUM)
+                lead = self.write(
+                    first, Binding.PRODUCT if isinstance(first, Node) else Binding.SUM
+                )
                 factors = [lead, *(self.write(other, Binding.ATOM) for other in others)]
                 binding = Binding.SUM if lead.startswith("-") else Binding.PRODUCT
                 return self.words.get("*", " * ").join(factors), binding
@@ -93,7 +95,10 @@ class Notation:
         return written
 
     def _infix(self, left: Expression, sign: str, right: Expression, binding: Binding) -> Text:
-        return f"{self.write(left, binding)} {sign} {self.write(right, Binding(binding + 1))}", binding
+        return (
+            f"{self.write(left, binding)} {sign} {self.write(right, Binding(binding + 1))}",
+            binding,
+        )
 
     def _constant(self, value: float) -> Text:
         if isinstance(value, bool | np.bool_):

@@ -83,7 +83,7 @@ def write_sql(
                 f"{writer.dialect.max_columns:,}. Export it as Python, or fit a smaller one."
             )
         # Without MATERIALIZED, a planner copies each value into every place that uses it.
-        query = _indented(_select(columns or ["0 AS nothing"], source))
+        query = _indented(_select(columns or ["0 AS unused"], source))
         source = f"hingebox_{number}"
         tables.append(f"{source} AS MATERIALIZED (\n{query}\n)")
     head = f"-- A {title}, exported by hingebox. NULL is a gap.\n-- For {writer.dialect.note}\n"
