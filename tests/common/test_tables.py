@@ -91,6 +91,14 @@ def test_a_word_in_a_number_column_is_refused_at_prediction():
         encode_table(schema, pd.DataFrame({"dose": ["1", "high"]}), "")
 
 
+def test_numbered_columns_in_another_order_are_matched_or_refused():
+    X = pd.DataFrame(np.eye(3))
+    moved = X[[2, 0, 1]]
+    np.testing.assert_array_equal(encode_table(read(moved).schema, X, ""), moved)
+    with pytest.raises(InputError, match="by position"):
+        encode_table(read(X).schema, moved, "")
+
+
 def test_y_and_weights_follow_the_index_of_x():
     X = pd.DataFrame({"a": [1.0, 2.0, 3.0]}, index=[7, 8, 9])
     backwards = pd.Series([3, 2, 1], index=[9, 8, 7])
@@ -121,6 +129,7 @@ def test_how_weights_are_read(weights, kind, expected, reading):
         ({"y": pd.Series([1.0, NAN, 2.0], name="price")}, "'price' is missing"),
         ({"y": [1.0, np.inf, 2.0]}, "contains infinity"),
         ({"y": ["1", "two", "3"]}, "has 'two'"),
+        ({"y": [1e-200, 2e-200, 0]}, "below the limit"),
         ({"y": [1, 2]}, "3 rows but y has 2"),
         ({"sample_weight": [1, -1, 1]}, "not negative"),
         ({"sample_weight": [0, 0, 0]}, "zero"),

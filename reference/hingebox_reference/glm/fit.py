@@ -106,7 +106,7 @@ def _direct_step(
     flat, information = normal_equations(design, y, weights, family, design @ coef)
     flat -= _penalized(coef, penalty).ravel(order="F")
     information += np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
-    step = np.linalg.solve(information, flat)
+    step: Floats = np.linalg.solve(information, flat).astype(np.float64)
     return flat.reshape(-1, len(coef)).T, step.reshape(-1, len(coef)).T
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class RawTable(NamedTuple):
     names: list[str] | None
-    """None unless the caller named the columns with text."""
+    """None for an array, and for a frame whose columns are labelled 0, 1, ... in order."""
     shape: tuple[int, int]
     numbers: NDArray[Any] | None
     """The whole table, if it holds only plain numbers."""
@@ -44,7 +44,7 @@ def view_table(X: Any) -> RawTable:
     names = numbers = None
     if type(X) is not np.ndarray and (dtypes := _frame_dtypes(X)) is not None:
         labels = list(X.columns)
-        if any(isinstance(label, str) for label in labels):
+        if labels != list(range(len(labels))):
             names = [str(label) for label in labels]
             _check_unique(names)
         if all(dtypes):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hingebox.table.frames import RawTable, view_table
+from hingebox.table.frames import RawTable, is_from, view_table
 from hingebox.table.schema import Column, Schema, find_column
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Table
 from hingebox_reference.errors import InputError
@@ -83,20 +83,35 @@ def check_magnitudes(values: Floats, subjects: Iterable[str]) -> None:
 
 def _match_columns(schema: Schema, raw: RawTable, owner: str) -> list[int] | None:
     """Return where the training columns now are, or None if they have not moved."""
-    if schema.is_named and raw.names is not None:
-        if raw.names == schema.names:
+    names = raw.names
+    if names is None and schema.is_named and is_from(raw.source, "pandas", "DataFrame"):
+        numbered = [str(position) for position in range(raw.shape[1])]
+        names = numbered if set(schema.names) <= set(numbered) else None
+    if names is not None and schema.is_named:
+        if names == schema.names:
             return None
-        positions = {name: position for position, name in enumerate(raw.names)}
+        positions = {name: position for position, name in enumerate(names)}
         return [
-            positions[name] if name in positions else find_column(raw.names, name, "The model")
+            positions[name] if name in positions else find_column(names, name, "The model")
             for name in schema.names
         ]
+    if names is not None and _is_reordered(names, schema.names):
+        raise InputError(
+            f"The model takes its columns by position, but X has them in the order {names[:8]}. "
+            "Put them in order, or pass X.to_numpy()."
+        )
     if raw.shape[1] != len(schema.columns):
         raise InputError(
             f"X has {raw.shape[1]} features, but {owner} is expecting {len(schema.columns)} "
             "features as input."
         )
     return None
+
+
+def _is_reordered(names: list[str], unnamed: list[str]) -> bool:
+    """Say whether columns are labelled 0, 1, ... or x0, x1, ..., but in another order."""
+    labels = [name if name.startswith("x") else f"x{name}" for name in names]
+    return labels != unnamed and sorted(labels) == sorted(unnamed)
 
 
 @lru_cache(maxsize=8)

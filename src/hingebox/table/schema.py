@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from numbers import Integral
 from typing import Literal, NamedTuple
 
+from hingebox.text import count_of
 from hingebox_reference.errors import InputError
 from hingebox_reference.weights import WeightKind
 
@@ -55,10 +56,10 @@ class Schema(NamedTuple):
         return [column.name for column in self.columns]
 
     def describe_rows(self) -> str:
+        rows = count_of(self.n_rows, "row")
         if self.weight_kind is None:
-            return f"{self.n_rows:,} rows"
-        reading = "counts" if self.weight_kind == "counts" else "relative"
-        return f"{self.n_rows:,} rows, weights read as {reading} (N = {self.effective_rows:,.10g})"
+            return rows
+        return f"{rows}, weights read as {self.weight_kind} (N = {self.effective_rows:,.10g})"
 
 
 def find_column(names: list[str], wanted: object, purpose: str) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hingebox.table.frames import as_array
 from hingebox.table.inputs import check_magnitudes
 from hingebox.table.schema import Label, Target
-from hingebox_reference.arrays import Bools, Floats, Ints
+from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.weights import WeightKind, as_counts, infer_kind
 
@@ -25,6 +25,12 @@ def numeric_target(y: Any, n_rows: int, allow_several: bool) -> tuple[Target, Fl
     values = values.reshape(n_rows, -1)
     _refuse_gaps(np.isnan(values), names)
     check_magnitudes(values, (f"The target {name!r}" for name in names))
+    width = float(values.max() - values.min())
+    if 0.0 < width < 1.0 / MAX_MAGNITUDE:
+        raise InputError(
+            f"The target {names[0]!r} has a range of {width:.3g}, below the limit of "
+            f"{1.0 / MAX_MAGNITUDE:g}. Change its units."
+        )
     return Target(names, array.ndim == 2), values
 
 
