@@ -1,0 +1,1 @@
+/* Imputation (spec/impute.md). */
