@@ -1,0 +1,1 @@
+"""Bagged MARS and the non-negative garrote (spec/bagging.md). The hot loops are MARS's."""

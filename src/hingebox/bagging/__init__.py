@@ -1,0 +1,1 @@
+"""Bagged MARS and the non-negative garrote (docs/bagging.md)."""

@@ -1,0 +1,60 @@
+"""Checking that a loaded ensemble or linear garrote fits itself and its schema."""
+
+import math
+
+import numpy as np
+
+from hingebox.estimator import require
+from hingebox.mars.checks import check_classification, check_regression
+from hingebox.table.schema import Schema
+from hingebox_reference.arrays import Floats
+from hingebox_reference.bagging.linear import N_BUDGETS, LinearGarrote, spans
+from hingebox_reference.bagging.model import Ensemble
+from hingebox_reference.mars.classification import MarsClassification
+
+# No fit comes near this, and a product of two such numbers is still finite.
+LARGEST = 1e150
+
+
+def check_ensemble(record: Ensemble, schema: Schema) -> None:
+    target, n_kept = schema.target, len(record.members)
+    for member in record.members:
+        is_right = isinstance(member, MarsClassification) == bool(target.classes)
+        require(is_right, "a member is of the wrong kind")
+        if isinstance(member, MarsClassification):
+            check_classification(member, schema)
+        else:
+            check_regression(member, schema)
+    numbers = set(record.numbers)
+    is_drawn = record.n_drawn > 0 and all(0 <= number < record.n_drawn for number in numbers)
+    require(is_drawn and len(numbers) == len(record.numbers) == n_kept, "its numbers are damaged")
+    is_whole = _holds(record.weights, n_kept) and bool(np.all(record.weights > 0))
+    require(is_whole, "its weights do not match its members")
+    width = len(target.classes or target.names)
+    require(_holds(record.intercept, width), "its intercept is damaged")
+    floor, ceiling = record.floor, record.ceiling
+    require(floor.shape == ceiling.shape == (width,), "its limits do not match its responses")
+    is_range = (floor <= ceiling) & (floor < math.inf) & (ceiling > -math.inf)
+    is_share = not target.classes or bool(np.all((floor == 0) & (ceiling == 1)))
+    require(bool(is_range.all()) and is_share, "its limits are damaged")
+    if (found := record.out_of_bag) is not None:
+        is_whole = (found.misclassified is not None) == bool(target.classes)
+        is_valid = all(0 <= (value or 0) < math.inf for value in found)
+        require(is_whole and is_valid, "its out-of-bag error is damaged")
+
+
+def check_linear(record: LinearGarrote, schema: Schema) -> None:
+    width = spans([len(column.levels) for column in schema.columns])[-1].stop
+    is_whole = _holds(record.means, width) and _holds(record.least_squares, width, math.inf)
+    require(is_whole and abs(record.centre) < LARGEST, "its coefficients do not match its columns")
+    factors = record.shrinkage
+    is_whole = _holds(factors, len(schema.columns)) and bool(np.all(factors >= 0))
+    require(is_whole, "its shrinkage does not match its columns")
+    errors = np.array(record.cv_errors)
+    is_path = not errors.size or _holds(errors, N_BUDGETS, math.inf)
+    require(record.budget > 0 and is_path, "its budget is damaged")
+    require(len(schema.target.names) == 1, "it has several responses")
+
+
+def _holds(values: Floats, count: int, limit: float = LARGEST) -> bool:
+    return values.shape == (count,) and bool(np.all(np.abs(values) < limit))

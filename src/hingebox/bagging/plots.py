@@ -1,0 +1,146 @@
+"""Plots of an ensemble: its weights, what its members use, and effects with their spread."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from hingebox.bagging.summary import ranked_occurrences
+from hingebox.mars.base import mars_kernels
+from hingebox.mars.plots import column_grid
+from hingebox.plotting import COLOURS, MAIN, MUTED, drawn, label, label_axis, label_levels, panels
+from hingebox.table.schema import Schema
+from hingebox_reference.arrays import Floats
+from hingebox_reference.bagging import reading
+from hingebox_reference.bagging.model import Ensemble, member_output, predict
+
+MOST_BARS = 8
+MOST_EFFECTS = 6
+BAND = (0.1, 0.9)
+
+
+def plot_overview(ensemble: Ensemble, schema: Schema, with_weights: bool, ax: Any) -> Any:
+    columns = _main_columns(ensemble, schema)[: MOST_EFFECTS + (not with_weights)]
+    first = 2 + with_weights
+    axes = panels(first + len(columns), ax)
+    if with_weights:
+        _draw_weights(axes[0], ensemble)
+    _draw_occurrences(axes[first - 2 : first], ensemble, schema)
+    _draw_effects(axes[first:], ensemble, schema, columns)
+    return drawn(axes)
+
+
+def plot_effects(ensemble: Ensemble, schema: Schema, columns: Sequence[int], ax: Any) -> Any:
+    columns = columns or _main_columns(ensemble, schema)[: 2 * MOST_EFFECTS]
+    axes = panels(max(1, len(columns)), ax)
+    if columns and ensemble.members:
+        _draw_effects(axes, ensemble, schema, columns)
+    else:
+        say_none(axes[0], "No member uses an input.")
+    return drawn(axes)
+
+
+def plot_occurrences(ensemble: Ensemble, schema: Schema, ax: Any) -> Any:
+    axes = panels(2, ax, size=(4.6, 4.8))
+    _draw_occurrences(axes, ensemble, schema, 2 * MOST_BARS)
+    return drawn(axes)
+
+
+def say_none(ax: Axes, message: str) -> None:
+    ax.text(0.5, 0.5, message, ha="center", color=MUTED, fontsize=9, transform=ax.transAxes)
+    ax.set_axis_off()
+
+
+def short(text: str, most: int) -> str:
+    """Fit a caller's text on one line, keeping both of its ends."""
+    if len(text) > most:
+        text = text[: most - most // 3 - 1] + "…" + text[-(most // 3) :]
+    return label(text, most)
+
+
+def _main_columns(ensemble: Ensemble, schema: Schema) -> list[int]:
+    shares = reading.importances(ensemble, len(schema.columns))
+    return [at for at in np.argsort(-shares, kind="stable").tolist() if shares[at]]
+
+
+def _draw_weights(ax: Axes, ensemble: Ensemble) -> None:
+    ax.bar(np.arange(len(ensemble.weights)), ensemble.weights, color=MAIN)
+    ax.set_xlabel(f"member ({len(ensemble.weights)} kept of {ensemble.n_drawn})", fontsize=9)
+    ax.set_ylabel("weight", fontsize=9)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def _draw_occurrences(
+    axes: Sequence[Axes], ensemble: Ensemble, schema: Schema, most: int = MOST_BARS
+) -> None:
+    found, names = ranked_occurrences(ensemble), schema.names
+    for ax, kind in zip(axes, ["input", "interaction"], strict=True):
+        items = [item for item in found if (len(item.columns) == 1) == (kind == "input")][:most]
+        if not items:
+            say_none(ax, f"No member uses an {kind}.")
+            continue
+        width = 24 if kind == "input" else 14
+        labels = [" : ".join(short(names[at], width) for at in item.columns) for item in items]
+        ax.barh(range(len(items)), [item.share for item in items], color=MAIN)
+        ax.set_yticks(range(len(items)), labels, fontsize=7)
+        ax.set(xlim=(0.0, 1.0), ylim=(max(len(items), 5) - 0.5, -0.5))
+        ax.xaxis.set_major_formatter(PercentFormatter(1.0))
+        ax.set_xlabel(f"members with the {kind}", fontsize=9)
+
+
+def _draw_effects(
+    axes: Sequence[Axes], ensemble: Ensemble, schema: Schema, columns: Sequence[int]
+) -> None:
+    for ax, position in zip(axes, columns, strict=True):
+        _draw_effect(ax, ensemble, schema, position)
+        if ax is not axes[0]:
+            ax.sharey(axes[0])
+    if columns:
+        axes[0].autoscale(axis="y")
+        axes[0].set_title("shaded: the middle 80% of members", fontsize=7, color=MUTED, loc="left")
+        if count := len(axes[0].get_legend_handles_labels()[0]):
+            axes[0].legend(fontsize=7, frameon=False, ncols=1 + count // 6)
+
+
+def _draw_effect(ax: Axes, ensemble: Ensemble, schema: Schema, position: int) -> None:
+    column, target = schema.columns[position], schema.target
+    fits = [member.fit for member in ensemble.members]
+    grid = column_grid(fits, column, position, 100)
+    effect, low, high = _effect(ensemble, len(schema.columns), position, grid.values)
+    sides = [f"P({target.names[0]} = {name})" for name in target.classes] or list(target.names)
+    shown = [1] if len(target.classes) == 2 else list(range(len(sides)))
+    at_gap = _effect(ensemble, len(schema.columns), position, np.array([np.nan]))[0][0]
+    for at, k in enumerate(shown):
+        colour = COLOURS[at] if len(shown) <= len(COLOURS) else colormaps["tab20"](at % 20)
+        name = f" {label(sides[k], 24)}" if len(shown) > 1 else None
+        if grid.levels:
+            ax.vlines(grid.places, low[:, k], high[:, k], color=colour, alpha=0.25, linewidth=7)
+        else:
+            ax.fill_between(grid.places, low[:, k], high[:, k], color=colour, alpha=0.2, lw=0)
+        ax.plot(grid.places, effect[:, k], "o" if grid.levels else "-", color=colour, label=name)
+        if not grid.levels and any(fit.ranges.has_gaps[position] for fit in fits):
+            ax.axhline(at_gap[k], color=colour, linestyle=":", linewidth=1)
+            ax.text(1.0, 1.0, "dotted: where missing", **_NOTE, transform=ax.transAxes)
+    label_axis(ax.xaxis, column)
+    if grid.levels:
+        label_levels(ax.xaxis, grid.levels)
+        ax.set_xlim(-0.5, len(grid.levels) - 0.5)
+    ax.set_ylabel(label(sides[shown[0]] if len(shown) == 1 else "prediction"), fontsize=9)
+
+
+_NOTE: dict[str, Any] = {"ha": "right", "va": "top", "fontsize": 7, "color": MUTED}
+
+
+def _effect(
+    ensemble: Ensemble, n_columns: int, position: int, x: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Return the prediction along one column, and the band of the members' predictions."""
+    averaged, kernels = reading.along(ensemble, position), mars_kernels()
+    rows = np.full((len(x), n_columns), np.nan, order="F")
+    rows[:, position] = x
+    outputs = np.array([member_output(member, rows, kernels) for member in averaged.members])
+    low, high = np.quantile(outputs, BAND, axis=0, weights=ensemble.weights, method="inverted_cdf")
+    return predict(averaged, rows, kernels), low, high
