@@ -2,33 +2,49 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
+from click.exceptions import NoArgsIsHelpError
 
+from hingebox.cli.compare import compare
 from hingebox.cli.demo import demo
 from hingebox.cli.fit import fit
+from hingebox.cli.output import say
 from hingebox.cli.predict import predict, show
+from hingebox.text import printable
 from hingebox_reference.errors import InputError
 
 
 class Commands(click.Group):
     """Turns the mistakes that a user can make into one line and a non-zero status."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line_errors():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            with warnings.catch_warnings():
-                warnings.showwarning = lambda text, *_, **__: click.echo(
-                    f"Warning: {text}", err=True
-                )
-                return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(cause) from None
-        except (InputError, MemoryError) as error:
-            raise click.ClickException(str(error) or "Out of memory.") from None
+        with _one_line_errors(), warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: say(f"Warning: {text}")
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (BrokenPipeError, NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        # With no context, click prints no usage lines.
+        raise click.UsageError(printable(" ".join(error.format_message().split()))) from None
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise click.ClickException(printable(cause)) from None
+    except (InputError, MemoryError, UnicodeEncodeError) as error:
+        raise click.ClickException(printable(str(error)) or "Out of memory.") from None
 
 
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
@@ -40,7 +56,11 @@ def conformance(arguments: tuple[str, ...]) -> None:
     sys.exit(run(arguments))
 
 
-@click.group(cls=Commands, commands=[conformance, demo, fit, predict, show])
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[compare, conformance, demo, fit, predict, show],
+)
 @click.version_option(package_name="hingebox")
 def main() -> None:
     """Fit readable models to tables, and use them."""

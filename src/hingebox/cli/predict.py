@@ -1,28 +1,54 @@
 """`hingebox predict` and `hingebox show`, which use a saved model."""
 
-import sys
 from pathlib import Path
 
 import click
 
 import hingebox
-from hingebox.cli.fit import FILE
+from hingebox.cli.options import FILE, OUTPUT, SOURCE, reading_options
+from hingebox.cli.output import refuse_overwriting, say, shows_progress, text_output
+from hingebox.reading.settings import Reading
 
 
 @click.command()
 @click.argument("model_file", type=FILE)
-@click.argument("file", type=FILE)
-def predict(model_file: Path, file: Path) -> None:
-    """Write predictions for the rows of a CSV file to standard output."""
-    import pandas as pd
+@click.argument("file", type=SOURCE)
+@click.option("--output", "-o", type=OUTPUT, help="Write to this file, not standard output.")
+@click.option("--probabilities", is_flag=True, help="Add each class's probability.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="LEVEL",
+    help="Add the ends of an interval that should hold this share of outcomes, such as 0.9.",
+)
+@click.option("--id", "ids", multiple=True, metavar="COLUMNS", help="Copy these from the file.")
+@reading_options
+def predict(
+    model_file: Path,
+    file: Path,
+    output: Path | None,
+    probabilities: bool,
+    interval: float | None,
+    ids: tuple[str, ...],
+    reading: Reading,
+) -> None:
+    """Write a saved model's predictions for a file, as CSV."""
+    from tqdm import tqdm
 
-    from hingebox.cli.reading import read_table
+    from hingebox.cli.predictions import check_request, csv_lines, predicted_columns
+    from hingebox.reading.new_rows import read_new_rows
 
+    refuse_overwriting([model_file, file], {"--output": output})
     model = hingebox.load(model_file)
-    text_columns = [column.name for column in model.schema_.columns if column.levels]
-    predictions = pd.DataFrame(model.predict(read_table(file, text_columns)))
-    header = ["prediction", *(f"prediction_{name}" for name in model.schema_.target.names[1:])]
-    predictions.to_csv(sys.stdout, header=header, index=False, lineterminator="\n")
+    check_request(model, probabilities, interval)
+    # A bar would run through rows that are printed on the same terminal.
+    is_quiet = not shows_progress() or (not output and click.get_text_stream("stdout").isatty())
+    bar = tqdm(unit=" rows", unit_scale=True, leave=False, delay=1, disable=is_quiet)
+    with text_output(output) as out, bar:
+        for number, rows in enumerate(read_new_rows(file, reading, say, model.schema_, ids)):
+            columns = predicted_columns(model, rows.inputs, probabilities, interval)
+            out.write(csv_lines([*columns, *rows.copied.items()], with_header=number == 0))
+            bar.update(len(rows.inputs))
 
 
 @click.command()

@@ -1,0 +1,82 @@
+"""`hingebox compare`."""
+
+import time
+from typing import Any
+
+import click
+
+from hingebox.cli.methods import METHODS
+from hingebox.cli.options import problem_options
+from hingebox.cli.output import say
+from hingebox.text import count_of, text_table
+
+
+def _methods(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str]:
+    chosen = [name.strip().lower() for name in text.split(",")] if text else list(METHODS)
+    for name in chosen:
+        if name not in METHODS:
+            raise click.BadParameter(f"{name!r} is not one of {', '.join(METHODS)}.")
+    return list(dict.fromkeys(chosen))
+
+
+@click.command()
+@problem_options
+@click.option("--methods", callback=_methods, metavar="A,B", help="Try these, and not all.")
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N")
+@click.option("--random-state", "parameter_random_state", multiple=True, help="The seed.")
+@click.option("--n-jobs", "parameter_n_jobs", multiple=True, help="Threads; -1 is all cores.")
+@click.option(
+    "--weight-kind", "parameter_weight_kind", multiple=True, help="auto, counts or relative."
+)
+def compare(methods: list[str], folds: int, **values: Any) -> None:
+    """Cross-validate all the methods on the same folds."""
+    from hingebox.cli.estimator_options import build_estimator, given_parameters
+    from hingebox.cli.fitting import fitted, validated
+    from hingebox.cli.problem import Request, read_problem
+    from hingebox.validation import figure, plan_trial
+    from hingebox_reference.errors import InputError
+
+    problem = read_problem(Request(*(values[name] for name in Request._fields)))
+    given = given_parameters(values)
+    estimators = {m: build_estimator(m, problem.is_classification, given, []) for m in methods}
+    trial = plan_trial(estimators[methods[0]], problem.X, problem.y, problem.per_row, folds)
+    results = []
+    for method, estimator in estimators.items():
+        try:
+            validation = validated(estimator, trial, method)
+            start = time.perf_counter()
+            model = fitted(estimator, problem)
+            results.append((validation.scores, method, _size(model), time.perf_counter() - start))
+        except (InputError, MemoryError) as error:
+            say(f"Left out {method}. {error}")
+    if not results:
+        raise InputError("No method could be fitted to this file.")
+    results.sort(key=lambda result: result[0][0].value)
+    rows = [
+        [
+            *(method, size, figure(first.value), figure(first.standard_error, 2)),
+            *(figure(second.value), f"{seconds:.2f} s"),
+        ]
+        for (first, second), method, size, seconds in results
+    ]
+    first, second = results[0][0]
+    rows.append(
+        ["baseline", validation.baseline, figure(first.baseline), "", figure(second.baseline), ""]
+    )
+    header = ["method", "size", first.name, "standard error", second.name, "time to fit"]
+    click.echo(text_table(header, rows, left=2))
+    click.echo(f"\nErrors are on held-out rows, in the same {validation.n_folds} folds for all.")
+    if close := [r[1] for r in results[1:] if r[0][0].value <= first.value + first.standard_error]:
+        click.echo(f"Within one standard error of the best: {', '.join(close)}.")
+
+
+def _size(model: Any) -> str:
+    """Count what a reader of the model has to take in."""
+    if hasattr(model, "estimators_"):
+        n_terms = sum(len(member.terms_) for member in model.estimators_)
+        return f"{count_of(len(model.estimators_), 'member')}, {count_of(n_terms, 'term')}"
+    if hasattr(model, "get_n_leaves"):
+        return count_of(model.get_n_leaves(), "leaf", "leaves")
+    if hasattr(model, "boxes_"):
+        return count_of(len(model.boxes_), "box", "boxes")
+    return count_of(len(model.terms_), "term")

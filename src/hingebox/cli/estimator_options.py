@@ -1,0 +1,160 @@
+"""Turning a method's parameters into options, from its estimators' signatures and docstrings."""
+
+import inspect
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import click
+
+import hingebox
+from hingebox.cli.methods import METHODS
+from hingebox.parameters import COLUMNS, COMMON, Allowed
+from hingebox.reading.words import find_name, find_names
+from hingebox_reference.errors import InputError
+
+# The command line has its own ways to give these.
+_HIDDEN = {"categorical_features", "verbose", "estimator"}
+_RENAMED = {"target": "garrote_target"}
+_SIDES = ("regression", "classification")
+_WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
+_COMMON_HELP = {
+    "n_jobs": "Threads; -1 is all cores, which large tables get by default.",
+    "random_state": "The seed of all random draws, the folds' included.",
+    "weight_kind": "Read --weights as counts or as relative; auto takes whole numbers as counts.",
+}
+
+
+def estimator_class(method: str, is_classification: bool) -> Any:
+    names = METHODS[method]
+    return getattr(hingebox, names.classifier if is_classification else names.regressor)
+
+
+def method_options(method: str) -> list[click.Option]:
+    """Return an option for each parameter of the regressor or the classifier."""
+    sides = [_parameters(estimator_class(method, side)) for side in (False, True)]
+    kinds = [kind for side in sides for kind, _ in side.values()]
+    described = {name: text for kind in dict.fromkeys(kinds[::-1]) for name, text in _help(kind)}
+    options = []
+    for name, (_, default) in (sides[0] | sides[1] | sides[0]).items():
+        only = [task for task, side in zip(_SIDES, sides, strict=True) if name in side]
+        text = _COMMON_HELP.get(name) or described.get(name, "")
+        text += f" For {only[0]} only." if len(only) == 1 else ""
+        flag, key = _flag(name), f"parameter_{name}"
+        if isinstance(default, bool):
+            text += f" [default: {'on' if default else 'off'}]"
+            options.append(click.Option([f"{flag}/--no-{flag[2:]}", key], default=None, help=text))
+        else:
+            text += "" if default is None else f" [default: {_shown(default)}]"
+            options.append(click.Option([flag, key], multiple=True, metavar="VALUE", help=text))
+    return options
+
+
+def given_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick the estimator's options that the user gave out of a command's values."""
+    return {
+        key.removeprefix("parameter_"): value
+        for key, value in values.items()
+        if key.startswith("parameter_") and value is not None and value != ()
+    }
+
+
+def build_estimator(
+    method: str, is_classification: bool, given: Mapping[str, Any], names: Sequence[str]
+) -> Any:
+    """Return an estimator with the options, which are text. `names` are those of the inputs."""
+    outer = estimator_class(method, is_classification)
+    known = _parameters(outer)
+    settings: dict[Any, dict[str, Any]] = {outer: {}}
+    for name, texts in given.items():
+        if name not in known:
+            other = "regression" if is_classification else "classification"
+            raise InputError(f"{_flag(name)} is an option for {other}. See --task.")
+        kind = known[name][0]
+        allowed = kind._allowed.get(name) or COMMON.get(name)
+        value = texts if isinstance(texts, bool) else _value(name, texts, allowed, names)
+        settings.setdefault(kind, {})[name] = value
+    own = settings.pop(outer)
+    for member, values in settings.items():
+        own["estimator"] = _default_member(outer, member).set_params(**values)
+    return outer(**own)
+
+
+def _parameters(kind: Any) -> dict[str, tuple[Any, Any]]:
+    """Map each parameter to the class that takes it and its default; members' come last."""
+    defaults = {name: p.default for name, p in inspect.signature(kind).parameters.items()}
+    found = {name: (kind, default) for name, default in defaults.items()}
+    if "estimator" in defaults:
+        member = estimator_class("mars", kind.__name__.endswith("Classifier"))
+        for name, default in _default_member(kind, member).get_params().items():
+            found.setdefault(name, (member, default))
+    return {name: pair for name, pair in found.items() if name not in _HIDDEN}
+
+
+def _default_member(ensemble: Any, member: Any) -> Any:
+    return member()
+
+
+def _help(kind: Any) -> Iterator[tuple[str, str]]:
+    """Yield each parameter with its entry in the docstring."""
+    entries = re.findall(r"(?m)^(\w[\w, ]*) : (.*)\n((?: +.*\n?)*)", inspect.getdoc(kind) or "")
+    for names, types, text in entries:
+        choices = re.findall(r'"([^"]+)"', types) if types.startswith("{") else []
+        words = " ".join(text.split()).replace("`", "")
+        for name in names.split(", "):
+            yield name, words + (f" One of: {', '.join(choices)}." if choices else "")
+
+
+def _flag(name: str) -> str:
+    return "--" + _RENAMED.get(name, name).replace("_", "-")
+
+
+def _shown(default: Any) -> str:
+    return ",".join(map(str, default)) if isinstance(default, tuple | list) else str(default)
+
+
+def _value(name: str, texts: Sequence[str], allowed: Allowed | None, names: Sequence[str]) -> Any:
+    """Return the first reading of an option's text that the parameter accepts."""
+    flag = _flag(name)
+    if name.endswith("interactions"):
+        return [find_names(names, [text], flag) for text in texts]
+    if allowed is COLUMNS:
+        return find_names(names, texts, flag)
+    for value in _readings(texts):
+        if name == "cv" and isinstance(value, tuple | list | dict):
+            continue
+        if allowed is None or allowed.accepts(value):
+            if isinstance(value, dict) and name in ("df", "terms", "cyclic"):
+                return {find_name(names, key, flag): item for key, item in value.items()}
+            return value
+    words = allowed.words if allowed else "valid"
+    raise InputError(f"{flag} must be {words}, not {','.join(texts)!r}.")
+
+
+def _readings(texts: Sequence[str]) -> Iterator[Any]:
+    """Yield what the text could mean: 3, "auto", 2,3 as a tuple, a=1,b=2 as a dict, or JSON."""
+    text = ",".join(texts)
+    if text.lstrip()[:1] in ("[", "{"):
+        try:
+            yield json.loads(text)
+        except (ValueError, RecursionError):
+            return
+    elif "=" in text:
+        pairs = (item.rpartition("=") for item in re.findall(r"([^=]*=[^,]*),?", text))
+        yield {key.strip(): _scalar(value) for key, _, value in pairs}
+    elif ";" in text:
+        yield [[_scalar(item) for item in row.split(",")] for row in text.split(";")]
+    else:
+        if "," not in texts[-1]:
+            yield from (_scalar(texts[-1]), texts[-1])
+        yield tuple(_scalar(item) for item in text.strip("()").split(",") if item.strip())
+
+
+def _scalar(text: str) -> Any:
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return _WORDS.get(text.strip().lower(), text.strip())

@@ -1,0 +1,72 @@
+"""The columns that `hingebox predict` writes, and their text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.cells_out import csv_cell, safe_text
+from hingebox.reading.words import tidy
+from hingebox_reference.errors import InputError
+
+Named = tuple[str, Any]
+
+
+def check_request(model: Any, probabilities: bool, interval: float | None) -> None:
+    kind = type(model).__name__
+    if not hasattr(model, "predict"):
+        raise InputError(f"The model file holds an {kind}, which does not predict.")
+    if probabilities and not hasattr(model, "predict_proba"):
+        raise InputError(f"--probabilities needs a classifier, and this model is a {kind}.")
+    if interval is not None and not hasattr(model, "predict_interval"):
+        raise InputError(f"--interval needs a model with intervals, and a {kind} has none.")
+
+
+def predicted_columns(
+    model: Any, X: pd.DataFrame, probabilities: bool, interval: float | None
+) -> list[Named]:
+    target = model.schema_.target
+    endings = ["", *(f"_{name}" for name in target.names[1:])]
+    predictions = model.predict(X).reshape(len(X), -1)
+    columns = [(f"prediction{end}", predictions[:, at]) for at, end in enumerate(endings)]
+    if probabilities:
+        names = (f"probability_{label}" for label in target.classes)
+        columns += zip(names, model.predict_proba(X).T, strict=True)
+    if interval is not None:
+        names = (side + end for end in endings for side in ("lower", "upper"))
+        columns += zip(
+            names, model.predict_interval(X, interval).reshape(len(X), -1).T, strict=True
+        )
+    return columns
+
+
+def csv_lines(columns: Sequence[Named], with_header: bool) -> str:
+    cells = [_cells(values) for _, values in columns]
+    lines = cells[0] if len(cells) == 1 else list(map(",".join, zip(*cells, strict=True)))
+    header = [",".join(_text(name) for name in _distinct_names(columns))] if with_header else []
+    return "\n".join(header + lines) + "\n"
+
+
+def _distinct_names(columns: Sequence[Named]) -> list[str]:
+    names: list[str] = []
+    for name, _ in columns:
+        while name in names:
+            name += "_input"
+        names.append(name)
+    return names
+
+
+def _cells(values: Any) -> list[str]:
+    if values.dtype.kind in "biuf":
+        # Trees and classifiers repeat a few values, and each needs writing only once.
+        codes, found = pd.factorize(values, use_na_sentinel=False)
+        texts: list[str] = np.array(list(map(repr, found.tolist())), object)[codes].tolist()
+        return texts
+    cells = values.tolist()
+    written = {cell: _text(tidy(str(cell))) for cell in set(cells)}
+    return [written[cell] for cell in cells]
+
+
+def _text(text: str) -> str:
+    return csv_cell(safe_text(text))

@@ -1,0 +1,85 @@
+"""Writing a file again with its gaps filled, and every other character as it was."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.cells_out import csv_cell, safe_text
+from hingebox.reading.records import Record, lines_of, split_records
+from hingebox.reading.table import FileTable
+
+
+def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
+    """Yield the text of a table that was read with `keep_text`, with gaps taken from `filled`.
+
+    Columns of `filled` that the file lacks are added on the right. Parquet comes out as CSV.
+    """
+    layout, text, names = table.source.layout, table.source.text, table.source.file.names
+    added = [name for name in filled.columns if name not in names]
+    if layout is None or text is None:
+        shared = {n: table.frame[n].astype(object).fillna(filled[n]) for n in filled if n in names}
+        whole = pd.concat([table.frame.assign(**shared), filled[added]], axis=1)  # type: ignore[arg-type]
+        yield whole.to_csv(index=False, lineterminator="\n")
+        return
+    if text.startswith("\ufeff"):
+        yield "\ufeff"
+    separator = layout.separator
+    records = list(split_records(lines_of(text.removeprefix("\ufeff")), separator))
+    changes: dict[int, dict[int, str]] = {}
+    for at, name in enumerate(names):
+        if name in filled.columns:
+            for row, cell in _new_cells(table, filled[name], records, at):
+                changes.setdefault(row, {})[at] = csv_cell(cell, separator)
+    for at, name in enumerate(added, len(names)):
+        for row, value in filled[name].items():
+            cell = _written(value, layout.mark)
+            changes.setdefault(row, {})[at] = csv_cell(cell, separator)  # type: ignore[arg-type]
+    if added:
+        # Above row names, a header may be one cell short.
+        n_cells = len(records[layout.header_row - 1].cells)
+        is_short = n_cells < layout.n_named
+        changes[layout.header_row] = {
+            at: csv_cell(safe_text(str(name)), separator)
+            for at, name in enumerate(added, len(names) - is_short)
+        }
+    for row, record in enumerate(records, 1):
+        yield _changed(record, separator, changes[row]) if row in changes else record.text
+
+
+def _new_cells(
+    table: FileTable, filled: "pd.Series[Any]", records: list[Record], at: int
+) -> Iterator[tuple[int, str]]:
+    """Yield the row and text of each filled gap. A value that the column has keeps its spelling."""
+    observed, spelling = table.frame[filled.name], table.source.spelling
+    new = filled[observed.isna()].dropna()
+    known = observed[observed.isin(new)].drop_duplicates()
+    spelt = {
+        v: records[row - 1].cells[at].strip() for row, v in zip(known.index, known, strict=True)
+    }
+    mark = spelling.marks.get(str(filled.name), spelling.usual_mark)
+    for row, value in zip(new.index, new, strict=True):
+        yield row, spelt[value] if value in spelt else _written(value, mark)
+
+
+def _written(value: Any, mark: str) -> str:
+    if isinstance(value, pd.Timestamp):
+        return value.round("s").isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, pd.Timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, float | np.floating):
+        return f"{value:.15g}".replace(".", mark)
+    return safe_text(str(value))
+
+
+def _changed(record: Record, separator: str, changes: dict[int, str]) -> str:
+    body = record.text.rstrip("\r\n")
+    edge = re.escape(separator)
+    cells = re.findall(rf'( *(?:"(?:[^"]|"")*")?[^{edge}]*){edge}', body + separator)
+    cells += [""] * (max(changes) + 1 - len(cells))
+    for at, cell in changes.items():
+        cells[at] = cell
+    return separator.join(cells) + record.text[len(body) :]

@@ -1,0 +1,117 @@
+"""Deciding what a column of text holds, for training."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.dates import ORDER_WORDS, YEAR_AND_MONTH, is_date, is_time
+from hingebox.reading.numbers import is_number
+from hingebox.reading.settings import Note
+from hingebox.reading.text_column import TextColumn
+from hingebox.reading.values import Spelling, refuse_strays
+from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH, quoted
+from hingebox.table.columns import NUMBERS_THAT_ARE_NOT_CODES
+from hingebox_reference.arrays import Bools
+from hingebox_reference.errors import InputError
+
+SAMPLE_CELLS = 500
+# Words are strays while there are few different ones, or they fill few of the rows.
+FEW_WORDS = 10
+RARE_SHARE = 0.1
+
+OR_CATEGORICAL = ", or --categorical {!r} if the column holds categories"
+
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\d\s]{0,9})")
+_OPEN_ENDED = re.compile(r"\d+ ?(\+|(or )?more)|[<>]=? ?\d+|\d+ ?- ?\d+")
+_CODE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
+
+
+def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
+    """Return the rows as numbers, booleans, dates, times or categories."""
+    bare = column.without(GAPS_AMONG_NUMBERS)
+    if not column.cells:
+        return np.full(len(column.codes), np.nan)
+    sample = bare.cells[:: 1 + len(bare.cells) // SAMPLE_CELLS]
+    advice = OR_CATEGORICAL.format(column.name)
+    if sample and len(bare.cells) <= 6 and all(cell.lower() in TRUTH for cell in sample):
+        return pd.array(spelling.convert(bare, "boolean"), dtype="boolean")
+    if 2 * sum(map(is_date, sample)) > len(sample) and _are_dates(bare, spelling):
+        moments = spelling.convert(bare, "date", advice)
+        if order := spelling.orders.get(column.name):
+            note(f"Read {column.name!r} as dates, {ORDER_WORDS[order]}.")
+        else:
+            note(f"Read {column.name!r} as dates.")
+        return moments
+    if 2 * sum(map(is_time, sample)) > len(sample):
+        note(f"Read {column.name!r} as hours and minutes, which the model counts in days.")
+        return spelling.convert(bare, "duration", advice)
+    _refuse_units(bare, sample)
+    if any(map(is_number, sample)):
+        values = spelling.numbers(bare)
+        words = np.isnan(values)
+        if not words.any():
+            _note_spelling(bare, spelling, note)
+            return bare.spread(values)
+        if _are_strays(bare, words):
+            refuse_strays(bare, words, "number", advice)
+        if 5 * bare.counts()[~words].sum() >= bare.counts().sum():
+            note(f"Read {column.name!r} as text, not as numbers: {bare.point_at(words)}.")
+    return column.categories()
+
+
+def as_categories(column: TextColumn) -> Any:
+    """Return declared categories. Whole numbers stay numbers, so that 2 sorts before 10."""
+    if all(_CODE.fullmatch(cell.removesuffix(".0")) for cell in column.cells):
+        return column.categories([int(cell.removesuffix(".0")) for cell in column.cells])
+    return column.categories()
+
+
+def _are_dates(column: TextColumn, spelling: Spelling) -> bool:
+    """Tell dates with a few mistakes from codes such as 12-345-67, or seasons such as 2019-20."""
+    if len(column.cells) > SAMPLE_CELLS and not YEAR_AND_MONTH.fullmatch(column.cells[0]):
+        sample = column._replace(cells=column.cells[:SAMPLE_CELLS])
+        orders = (Spelling(spelling.reading._replace(date_order=o), None) for o in ORDER_WORDS)
+        return any(np.isnat(each.dates(sample)).mean() < 0.2 for each in orders)
+    lost = np.flatnonzero(np.isnat(spelling.dates(column)))
+    if any(YEAR_AND_MONTH.fullmatch(column.cells[at]) for at in lost):
+        return False
+    return 2 * sum(is_date(column.cells[at]) for at in lost) <= len(column.cells)
+
+
+def _are_strays(column: TextColumn, words: Bools) -> bool:
+    """Tell a damaged column of numbers from levels such as 1, 2, "many", and from mixed codes."""
+    counts = column.counts()
+    n_word_rows, n_rows = int(counts[words].sum()), int(counts.sum())
+    is_rare = n_word_rows <= RARE_SHARE * n_rows or (n_word_rows == 1 and n_rows > 2)
+    if (~words).sum() > NUMBERS_THAT_ARE_NOT_CODES:
+        return is_rare or bool(words.sum() <= FEW_WORDS)
+    texts = (cell for cell, is_word in zip(column.cells, words, strict=True) if is_word)
+    return is_rare and not all(map(_OPEN_ENDED.fullmatch, texts))
+
+
+def _refuse_units(column: TextColumn, sample: list[str]) -> None:
+    """Measurements such as "12 kg" would otherwise pass for IDs or for many categories."""
+    if len(sample) <= NUMBERS_THAT_ARE_NOT_CODES:
+        return
+    found = (_WITH_UNIT.fullmatch(cell) for cell in sample if not is_number(cell))
+    for unit, count in Counter(match[1] for match in found if match).most_common(1):
+        if 2 * count > len(sample):
+            place = column.point_at(np.array([cell.endswith(unit) for cell in column.cells]))
+            raise InputError(
+                f"Column {column.name!r} holds numbers with a unit: {place}. Remove {unit!r} from "
+                f"its cells, or pass --drop {column.name!r} or --categorical {column.name!r}."
+            )
+
+
+def _note_spelling(column: TextColumn, spelling: Spelling, note: Note) -> None:
+    """Show one cell with its value, if the column's spelling leaves room for doubt."""
+    mark = spelling.marks.get(column.name)
+    signs = "%(" + ("" if mark is None else ",." if mark != spelling.usual_mark else ",")
+    for cell in column.cells[:SAMPLE_CELLS]:
+        if any(sign in cell for sign in signs):
+            value = spelling.numbers(column._replace(cells=[cell]))[0]
+            note(f"Read {column.name!r} as numbers: {quoted(cell)} is {value:.15g}.")
+            return

@@ -1,0 +1,119 @@
+"""Reading rows to predict, block by block, with the kinds that a model learned in training."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.numbers import parse_numbers
+from hingebox.reading.settings import Note, Reading
+from hingebox.reading.table import open_source
+from hingebox.reading.text_column import TextColumn
+from hingebox.reading.values import Spelling, refuse_huge
+from hingebox.reading.words import find_name, find_names, loose, quoted
+from hingebox.table.schema import Column, Label, Schema
+from hingebox.text import count_of
+from hingebox_reference.errors import InputError
+
+
+class NewRows(NamedTuple):
+    inputs: pd.DataFrame
+    copied: dict[str, Any]
+    """The cells of some columns, as the file has them."""
+
+
+def read_new_rows(
+    path: Path, reading: Reading, note: Note, schema: Schema, copy: Sequence[str] = ()
+) -> Iterator[NewRows]:
+    with open_source(path, reading, note, schema.names) as source:
+        names = source.file.names
+        copied = find_names(names, copy, "--id")
+        found = _find_inputs(names, schema, copied)
+        columns = dict(zip(found, schema.columns, strict=True))
+        as_text = {name for name, column in columns.items() if column.kind == "category"}
+        readers = {name: _ColumnReader(column, source.spelling) for name, column in columns.items()}
+        n_rows, places = 0, {name: at for at, name in enumerate(names)}
+        for block in source.file.blocks({*as_text, *copied}):
+            if len(block.rows):
+                inputs = {
+                    reader.column.name: reader.read(block.rows, block.columns[places[name]])
+                    for name, reader in readers.items()
+                }
+                frame = pd.DataFrame(inputs, index=block.rows, copy=False)
+                yield NewRows(frame, {name: block.columns[places[name]] for name in copied})
+                n_rows += len(frame)
+    if not n_rows:
+        raise InputError("The file has a header, but no rows.")
+    for reader in readers.values():
+        reader.report(note)
+
+
+def _find_inputs(names: list[str], schema: Schema, copied: list[str]) -> list[str]:
+    present = set(names)
+    if not schema.is_named and not present.issuperset(schema.names):
+        rest = [name for name in names if name not in copied]
+        if len(rest) != len(schema.columns):
+            raise InputError(
+                f"The model's {count_of(len(schema.columns), 'input')} had no names, so the file "
+                f"needs just as many columns, in the same order. It has {len(rest)}."
+            )
+        return rest
+    # "X" must not stand in for "x" where the model has both.
+    taken = set(schema.names)
+    free = [name for name in names if name not in taken]
+    found = [n if n in present else find_name(free or names, n, "The model") for n in schema.names]
+    name, count = Counter(found).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"Column {name!r} matches {count} of the model's inputs, but for case.")
+    return found
+
+
+class _ColumnReader:
+    def __init__(self, column: Column, spelling: Spelling) -> None:
+        self.column, self._spelling = column, spelling
+        self._exact = {str(level): level for level in column.levels}
+        self._alike = _unambiguous([loose(str(level)) for level in column.levels], column.levels)
+        values = parse_numbers(list(self._exact), ".").tolist()
+        self._by_value = _unambiguous(values, list(self._exact.values()))
+        self._n_unseen, self._example = 0, ""
+
+    def read(self, rows: Any, cells: Any) -> Any:
+        name, kind = self.column.name, self.column.kind
+        if kind == "category":
+            # A level such as "NA", learned from a frame, is no gap.
+            gaps = self._spelling.gaps - self._exact.keys()
+            return self._levels(TextColumn.of(name, rows, cells, gaps))
+        if cells.dtype.kind in "if" and kind != "number":
+            cells = np.array([f"{value:.17g}" for value in cells.tolist()], dtype=object)
+        if cells.dtype == object:
+            cells = self._spelling.convert(self._spelling.text(name, rows, cells), kind)
+        refuse_huge(name, rows, cells)
+        return cells
+
+    def report(self, note: Note) -> None:
+        if self._n_unseen:
+            note(
+                f"In {self.column.name!r}, training never saw the value of "
+                f"{count_of(self._n_unseen, 'row')}, such as {quoted(self._example)}. Those "
+                "count as gaps."
+            )
+
+    def _levels(self, column: TextColumn) -> Any:
+        levels = [self._exact.get(cell, self._alike.get(loose(cell))) for cell in column.cells]
+        if None in levels:
+            values = parse_numbers(column.cells, self._spelling.usual_mark).tolist()
+            pairs = zip(levels, values, strict=True)
+            levels = [self._by_value.get(v) if level is None else level for level, v in pairs]
+            unseen = np.array([level is None for level in levels])
+            self._n_unseen += int(column.counts()[unseen].sum())
+            if unseen.any() and not self._example:
+                self._example = column.cells[int(unseen.argmax())]
+        return column.categories(levels)
+
+
+def _unambiguous(keys: Sequence[Any], levels: Sequence[Label]) -> dict[Any, Label]:
+    counts = Counter(keys)
+    return {key: level for key, level in zip(keys, levels, strict=True) if counts[key] == 1}

@@ -1,0 +1,102 @@
+"""Which columns are inputs, and which only name or describe their rows."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.settings import Note, Reading
+from hingebox.reading.words import find_names, loose
+from hingebox_reference.arrays import MAX_LEVELS
+from hingebox_reference.errors import InputError
+
+LEAST_ROWS = 5
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
+_NO_NAME = re.compile(r"column 1|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
+_ID_WORDS = {"id", "uid", "uuid", "guid", "key", "identifier", "rowid", "rownames", "rownum"}
+_COUNTER_WORDS = {"#", "no", "nr", "num", "number", "index", "idx", "row", "record", "obs"}
+_COUNTER_WORDS |= {"observation", "case", "serial", "code", "subject", "patient", "respondent"}
+_TIME_WORDS = {"t", "x", "time", "step", "period", "epoch", "cycle", "trial", "round", "trend"}
+_TIME_WORDS |= {"second", "minute", "hour", "day", "doy", "week", "month", "quarter", "year", "age"}
+_TIME_WORDS |= {"rank", "dose", "depth", "distance", "size", "length", "level", "position"}
+
+
+def input_columns(
+    frame: pd.DataFrame, reading: Reading, note: Note, others: Collection[str] = ()
+) -> pd.DataFrame:
+    """Return the inputs: all but the `others` and the columns that are set aside with a note."""
+    names = [name for name in frame.columns if name not in others]
+    kept = set(find_names([*frame.columns, *reading.drop], reading.keep, "--keep"))
+    kept.update(find_names([*frame.columns, *reading.drop], reading.categorical, "--categorical"))
+    reasons = {name: _reason(name, frame[name]) for name in names if name not in kept}
+    if all(reasons.get(name) for name in names):
+        # With nothing else to go on, a column that counts up is the input.
+        counters = (name for name in names if reasons[name] == _COUNTS and not _is_id_name(name))
+        reasons.update(dict.fromkeys(counters))
+    for name, reason in reasons.items():
+        if reason:
+            advice = "" if reason == _EMPTY else f" To use it, pass --keep {name!r}."
+            note(f"Set aside {name!r}, which {reason}.{advice}")
+    inputs = [name for name in names if not reasons.get(name)]
+    if not inputs:
+        raise InputError("The file has no column left to use as an input.")
+    return frame[inputs]
+
+
+_EMPTY = "is empty"
+_COUNTS = "numbers the rows"
+
+
+def mostly_unique(cells: "pd.Series[Any]") -> bool:
+    """Say whether most rows of a categorical column have a value that no other row has."""
+    counts = np.bincount(cells.cat.codes.to_numpy(np.int64) + 1)[1:]
+    n_single, n_filled = int((counts == 1).sum()), int(counts.sum())
+    return n_single == len(cells) >= LEAST_ROWS or (n_single > 10 and 2 * n_single > n_filled)
+
+
+def _reason(name: str, cells: "pd.Series[Any]") -> str | None:
+    if cells.isna().all():
+        return _EMPTY
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        if not mostly_unique(cells) and len(cells.cat.categories) <= MAX_LEVELS:
+            return None
+        spaces = np.mean([str(level).count(" ") for level in cells.cat.categories[:100]])
+        return "holds free text" if spaces >= 3 else "holds IDs or names"
+    if cells.dtype.kind not in "iuf" or len(cells) < LEAST_ROWS:
+        return None
+    return _numeric_reason(name, cells.to_numpy())
+
+
+def _numeric_reason(name: str, values: Any) -> str | None:
+    words = _words(name)
+    if values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1:
+        is_time = name != "X" and any(word.removesuffix("s") in _TIME_WORDS for word in words)
+        if (np.diff(values) == 1).all() and (_is_id_name(name) or not is_time):
+            return _COUNTS
+    is_counter_name = bool(words) and words[-1] in _COUNTER_WORDS
+    if not _is_id_name(name) and not is_counter_name:
+        return None
+    values = values[~np.isnan(values)]
+    n_distinct = len(pd.unique(values))
+    if (values != np.floor(values)).any() or n_distinct < max(LEAST_ROWS, 0.9 * len(values)):
+        return None
+    # "Price index" and "cell number" are measurements, unless their values look issued.
+    low, high = float(values.min()), float(values.max())
+    is_run = n_distinct == len(values) and high - low < 1.2 * len(values)
+    is_code = low >= 1e5 and high < 10 * low and words[-1:] != ["index"]
+    return "holds IDs" if _is_id_name(name) or is_run or is_code else None
+
+
+def _is_id_name(name: str) -> bool:
+    words = _words(name)
+    if _NO_NAME.fullmatch(name) or loose(name) in ("row", "index", "#", "row names", "row.names"):
+        return True
+    return bool(words) and (words[-1] in _ID_WORDS or words[0] == "id")
+
+
+def _words(name: str) -> list[str]:
+    """Split "PassengerId" and "row_no" into their words."""
+    return [word.lower() for word in _WORD.findall(name)]

@@ -1,0 +1,146 @@
+"""Opening a file, and reading all of it into a typed frame."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.kinds import OR_CATEGORICAL, as_categories, infer
+from hingebox.reading.layout import Layout
+from hingebox.reading.parquet import MAGIC, Parquet
+from hingebox.reading.settings import Note, Reading
+from hingebox.reading.sheet import Block, Sheet
+from hingebox.reading.values import Spelling, refuse_huge
+from hingebox.reading.words import find_name, find_names, loose
+from hingebox_reference.errors import InputError
+from hingebox_reference.memory import check_memory
+
+_PACKED = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "is a workbook. Save the sheet as CSV."),
+    **dict.fromkeys([".gz", ".zip", ".bz2", ".xz", ".zst"], "is compressed. Unpack it first."),
+}
+
+
+class Source(NamedTuple):
+    file: Sheet | Parquet
+    layout: Layout | None
+    spelling: Spelling
+    text: str | None
+
+
+class FileTable(NamedTuple):
+    frame: pd.DataFrame
+    """Indexed by row number, as a spreadsheet shows it. Dropped columns are not in it."""
+    source: Source
+
+    @property
+    def encoding(self) -> str:
+        return self.source.spelling.reading.encoding
+
+
+@contextmanager
+def open_source(
+    path: Path, reading: Reading, note: Note, wanted: Iterable[str] = (), keep_text: bool = False
+) -> Iterator[Source]:
+    """Open a file, or standard input for "-". The `wanted` names help to find the header."""
+    if path.suffix.lower() in _PACKED:
+        raise InputError(f"{path} {_PACKED[path.suffix.lower()]}")
+    with ExitStack() as stack:
+        raw: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+        binary = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
+        if binary.peek(len(MAGIC)).startswith(MAGIC):
+            yield Source(Parquet(binary), None, Spelling(reading, None), None)
+            return
+        try:
+            stream = io.TextIOWrapper(binary, reading.encoding, newline="")
+        except LookupError:
+            raise InputError(f"--encoding {reading.encoding!r} is no known encoding.") from None
+        try:
+            text = stream.read() if keep_text else None
+            lines = stream if text is None else io.StringIO(text, newline="")
+            sheet = Sheet(lines, reading, wanted, note)
+            yield Source(sheet, sheet.layout, Spelling(reading, sheet.layout), text)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeEncodeError):
+                raise
+            name = codecs.lookup(reading.encoding).name.upper()
+            raise InputError(
+                f"The file is not {name} text. Name its encoding, as in --encoding cp1252 "
+                "(Western Windows) or --encoding utf-16, or save it as CSV UTF-8."
+            ) from None
+        finally:
+            stream.detach()
+
+
+def read_table(
+    path: Path,
+    reading: Reading,
+    note: Note,
+    needed: dict[str, str] | None = None,
+    keep_text: bool = False,
+) -> FileTable:
+    """Read a whole file. `needed` maps options to the columns that they name, to fail early."""
+    needed = needed or {}
+    if path.is_file():
+        check_memory(path.stat().st_size, "Fit a sample of the rows.")
+    with open_source(path, reading, note, needed.values(), keep_text) as source:
+        names = source.file.names
+        kept = [find_name(names, name, option) for option, name in needed.items()]
+        dropped = set(find_names(names, reading.drop, "--drop")) - set(kept)
+        declared = set(find_names(names, reading.categorical, "--categorical"))
+        blocks = list(source.file.blocks(declared))
+    if not any(len(block.rows) for block in blocks):
+        raise InputError("The file has a header, but no rows.")
+    rows = blocks[0].rows.append([block.rows for block in blocks[1:]])
+    columns = {}
+    for at, name in enumerate(names):
+        if name not in dropped:
+            columns[name] = _join(name, at, blocks, rows, name in declared, source.spelling, note)
+    frame = pd.DataFrame(columns, index=rows, copy=False)
+    spare = names[source.layout.n_named :] if source.layout else []
+    frame = frame.drop(columns=[n for n in spare if n in frame and frame[n].isna().all()])
+    _note_rival_spellings(frame, note)
+    return FileTable(frame, source)
+
+
+def _join(
+    name: str,
+    at: int,
+    blocks: Sequence[Block],
+    rows: Any,
+    is_categorical: bool,
+    spelling: Spelling,
+    note: Note,
+) -> Any:
+    pieces = [block.columns[at] for block in blocks]
+    for block in blocks:
+        block.columns[at] = None  # so that the table is not in memory twice
+    if all(piece.dtype == object for piece in pieces):
+        column = spelling.text(name, rows, np.concatenate(pieces))
+        values = as_categories(column) if is_categorical else infer(column, spelling, note)
+    else:
+        advice = OR_CATEGORICAL.format(name)
+        for number, (block, piece) in enumerate(zip(blocks, pieces, strict=True)):
+            if piece.dtype == object:
+                column = spelling.text(name, block.rows, piece)
+                pieces[number] = spelling.convert(column, "number", advice)
+        values = np.concatenate(pieces)
+    if isinstance(values, np.ndarray):
+        refuse_huge(name, rows, values)
+    return values
+
+
+def _note_rival_spellings(frame: pd.DataFrame, note: Note) -> None:
+    for name, kind in frame.dtypes.items():
+        if isinstance(kind, pd.CategoricalDtype) and len(kind.categories) <= 100:
+            seen: dict[str, str] = {}
+            for level in map(str, kind.categories):
+                if (first := seen.setdefault(loose(level), level)) != level:
+                    note(f"In {name!r}, {first!r} and {level!r} count as different values.")
+                    break
