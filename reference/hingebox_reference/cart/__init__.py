@@ -1,0 +1,1 @@
+"""Classification and regression trees (spec/cart.md). Start at fit.py."""
