@@ -1,0 +1,1 @@
+"""The HTML page behind `hingebox fit --report`."""
