@@ -1,6 +1,8 @@
 """Model files: versioned JSON that is checked on loading and runs no code (docs/model-files.md)."""
 
+import hashlib
 import json
+import math
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -12,7 +14,9 @@ import hingebox
 from hingebox.estimator import Estimator, require
 from hingebox.files import replacing
 from hingebox.parameters import check_parameters
-from hingebox.table.schema import Schema
+from hingebox.table.schema import Label, Schema, Target
+from hingebox.text import printable
+from hingebox_reference.arrays import MAX_ROWS
 from hingebox_reference.errors import InputError
 from hingebox_reference.records import from_data, to_data
 
@@ -20,6 +24,7 @@ FORMAT = "hingebox-model"
 VERSION = 1
 MAX_BYTES = 1 << 30
 
+_FIRST_BYTES = 256
 _CLASS_DTYPES = {"object", "str", *(np.dtype(code).name for code in "?bBhHiIqQefdg")}
 
 
@@ -39,7 +44,8 @@ class _UnsavableError(Exception):
 def save(estimator: Estimator[Any], path: str | PathLike[str]) -> None:
     name, parameters = _describe(estimator)
     contents = ModelFile(FORMAT, VERSION, name, parameters, estimator._schema, estimator._record)
-    text = json.dumps(to_data(contents), allow_nan=False, separators=(",", ":")) + "\n"
+    text = json.dumps(to_data(contents), allow_nan=False, separators=(",", ":"))
+    text = f'{text[:-1]},"checksum":"{_checksum(text)}"}}\n'
     if len(text) > MAX_BYTES:
         raise InputError(f"The model needs {len(text):,} bytes, and the limit is {MAX_BYTES:,}.")
     with replacing(path) as draft:
@@ -49,21 +55,44 @@ def save(estimator: Estimator[Any], path: str | PathLike[str]) -> None:
 def load(path: str | PathLike[str]) -> Any:
     """Return the fitted estimator that `save` wrote to a file."""
     try:
-        return _build(_read_json(Path(path)))
+        return _parse(_read(Path(path)))
     except InputError as error:
-        raise InputError(f"{path} cannot be loaded: {error}") from None
+        raise InputError(printable(f"{path} cannot be loaded: {error}")) from None
     except RecursionError:
         raise InputError(f"{path} cannot be loaded: it is nested too deeply") from None
 
 
-def _read_json(path: Path) -> Any:
-    require(path.stat().st_size <= MAX_BYTES, f"it is larger than {MAX_BYTES:,} bytes")
+def _read(path: Path) -> bytes:
+    too_large, size = f"it is larger than {MAX_BYTES:,} bytes", path.stat().st_size
+    require(size <= MAX_BYTES, too_large)
     with path.open("rb") as file:
-        contents = file.read(path.stat().st_size or MAX_BYTES)
+        # Look before reading it all: the likeliest mistake is to name a large table instead.
+        contents = file.read(_FIRST_BYTES)
+        require(bool(contents), "it is empty")
+        require(b"{" in contents, "it is not a hingebox model")
+        contents += file.read(size or MAX_BYTES)  # a pipe has no size
+    require(len(contents) <= MAX_BYTES, too_large)
+    return contents
+
+
+def _parse(contents: bytes) -> Estimator[Any]:
     try:
-        return json.loads(contents)
+        data = json.loads(contents)
     except ValueError as error:
         raise InputError(f"it is not JSON, or is cut short ({error})") from None
+    stated = data.pop("checksum", None) if isinstance(data, dict) else None
+    estimator = _build(data)
+    # This comes last because the other checks can say what is wrong.
+    is_unchanged = stated is None or stated == _checksum(contents)
+    require(is_unchanged, "it has changed since it was saved (its checksum does not match)")
+    return estimator
+
+
+def _checksum(text: str | bytes) -> str:
+    """Hash the values, so that layout, the order of keys, and 1 for 1.0 make no difference."""
+    data = json.loads(text, parse_int=float)
+    data.pop("checksum", None)
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
 def _build(data: Any) -> Estimator[Any]:
@@ -86,17 +115,31 @@ def _check_schema(schema: Schema, estimator: Estimator[Any]) -> None:
     target, kind = schema.target, estimator._target_kind
     require(0 < len(set(schema.names)) == len(schema.columns), "its column names are not distinct")
     for column in schema.columns:
-        require(
-            bool(column.levels) == (column.kind == "category"), f"{column.name!r} has bad levels"
-        )
-    require(schema.n_rows > 0 and 0 < schema.effective_rows < np.inf, "its row count is not valid")
+        has_levels = bool(column.levels) == (column.kind == "category")
+        require(has_levels and _are_labels(column.levels), f"{column.name!r} has bad levels")
+    has_rows = 0 < schema.n_rows <= MAX_ROWS and 0 < schema.effective_rows < np.inf
+    require(has_rows, "its row count is not valid")
     require(len(target.names) > 0 or kind == "none", "its target has no name")
-    require(len(target.classes) > 1 if kind == "classes" else not target.classes, "bad classes")
+    is_single = len(target.names) <= 1 and (kind != "classes" or not target.is_matrix)
+    require(is_single or (kind == "numbers" and target.is_matrix), "it has too many targets")
+    has_classes = len(target.classes) > 1 if kind == "classes" else not target.classes
+    require(has_classes and _are_labels(target.classes), "its classes are not valid")
     require(target.class_dtype in _CLASS_DTYPES, "its classes have an unknown type")
+    require(_keep_type(target), "its classes do not have their stated type")
+
+
+def _are_labels(labels: tuple[Label, ...]) -> bool:
+    has_nan = any(isinstance(label, float) and math.isnan(label) for label in labels)
+    return len(set(labels)) == len(labels) and not has_nan
+
+
+def _keep_type(target: Target) -> bool:
     try:
-        np.array(target.classes, dtype=target.class_dtype)
+        with np.errstate(all="ignore"):
+            typed = np.array(target.classes, dtype=target.class_dtype)
     except (ValueError, OverflowError):
-        raise InputError("its classes do not have their stated type") from None
+        return False
+    return bool(typed.tolist() == list(target.classes))
 
 
 def _construct(name: Any, parameters: Any) -> Estimator[Any]:

@@ -1,6 +1,7 @@
 """A formula as one SQL query. Each layer of named values is a common table expression."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
@@ -49,6 +50,7 @@ _SQLITE_DAYS = (
     f" + round({_FRACTION} * 1e6)) / 864e8"
 )
 _SQLITE_NUMBER = "CAST(NULLIF({0}, '') AS REAL)"
+_POSTGRESQL_DAYS = "CAST(EXTRACT(EPOCH FROM {0}) * 1e6 AS DOUBLE PRECISION) / 864e8"
 
 DIALECTS = {
     "sqlite": Dialect(
@@ -57,6 +59,18 @@ DIALECTS = {
         "9e999",
         2000,
         "SQLite 3.35 or later. Dates are ISO 8601 text, and durations are days.",
+    ),
+    "postgresql": Dialect(
+        {"exp": "exp", "max": "greatest", "min": "least"},
+        {
+            "number": "NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
+            "boolean": "CAST(CAST({0} AS INTEGER) AS DOUBLE PRECISION)",
+            "date": _POSTGRESQL_DAYS,
+            "duration": _POSTGRESQL_DAYS,
+        },
+        "CAST('Infinity' AS DOUBLE PRECISION)",
+        1600,
+        "PostgreSQL 14 or later. A timestamp with no zone is in UTC.",
     ),
 }
 
@@ -73,6 +87,8 @@ def write_sql(
         raise InputError(f"dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
     steps = order_steps(outputs.nodes, MAX_DEPTH)
     kept = [keep] if isinstance(keep, str) else list(keep)
+    if dialect == "sqlite":
+        _refuse_twins([schema.columns[at].name for at in used_columns(steps)])
     writer = _Sql(schema, steps, kept, DIALECTS[dialect])
     source = ".".join(map(_quoted, table.split("."))) + " AS source"
     tables = []
@@ -91,6 +107,17 @@ def write_sql(
     return (head + "WITH " + ",\n".join(tables) + f"\n{final};\n").replace(BREAK, "\n")
 
 
+def _refuse_twins(names: list[str]) -> None:
+    first_spelling: dict[bytes, str] = {}
+    for name in names:
+        other = first_spelling.setdefault(name.encode(errors="replace").lower(), name)
+        if other != name:
+            raise InputError(
+                f"SQLite cannot tell the columns {other!r} and {name!r} apart. Rename one, and "
+                "fit again."
+            )
+
+
 def _select(columns: list[str], source: str) -> str:
     return "SELECT\n" + _indented(",\n".join(columns)) + f"\nFROM {source}"
 
@@ -100,8 +127,8 @@ def _indented(text: str) -> str:
 
 
 def _quoted(text: str, mark: str = '"') -> str:
-    if "\0" in text:
-        raise InputError(f"{text!r} holds a NUL character, which SQL cannot write.")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise InputError(f"{text!r} holds a character that SQL cannot write.")
     return mark + text.replace(mark, mark * 2).replace("\n", BREAK) + mark
 
 
@@ -155,7 +182,7 @@ class _Sql(Notation):
             whens = " ".join(f"WHEN {at} THEN {self.labels([label])}" for at, label in classes)
             yield f'CASE {self.names[outputs.choice]} {whens} END AS "prediction"'
         for key, node in outputs.values.items():
-            yield f"{self.names[node]} AS {_quoted(key)}"
+            yield f"CAST({self.names[node]} AS DOUBLE PRECISION) AS {_quoted(key)}"
         for key, node in outputs.extras.items():
             yield f"CAST({self.names[node]} AS INTEGER) AS {_quoted(key)}"
 
