@@ -131,7 +131,10 @@ def test_a_saved_model_still_gives_its_answers(path, backend):
     model = hingebox.load(path)
     found = answers(model, new_rows())
     for name, expected in json.loads(expected_file(path).read_text()).items():
-        assert np.ravel(found[name]).tolist() == pytest.approx(np.ravel(expected).tolist(), 1e-9)
+        if np.array(expected).dtype.kind == "f":
+            np.testing.assert_allclose(found[name], expected, rtol=1e-9, atol=1e-12)
+        else:
+            assert found[name] == expected
     assert model.summary()
 
 

@@ -56,7 +56,9 @@ def test_a_tree_with_more_leaves_than_sqlite_has_columns():
 def test_a_spline_of_many_knots():
     knots = np.linspace(0.1, 0.9, 400)
     spline, x = CubicSpline(knots, np.sin(9 * knots)), Input(0)
-    pieces = [building.polynomial(x - at, c[::-1]) for at, c in zip(knots, spline.c.T, strict=False)]
+    pieces = [
+        building.polynomial(x - at, c[::-1]) for at, c in zip(knots, spline.c.T, strict=False)
+    ]
     curve = cases([(IsGap(0), 7.0)], building.piecewise(x, knots[1:-1], pieces))
     rows = ROWS.mask(ROWS > 0.97)
     for found in results(Formula((curve,)), rows):

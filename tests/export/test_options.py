@@ -37,7 +37,13 @@ def test_sql_fails_on_a_missing_column_and_does_not_read_its_name_as_text(model)
 def test_python_takes_cells_as_people_have_them(model):
     X = mixed(20)[0]
     predict = run_python(model.export("python"), X)[1]["predict"]
-    row = {"dose $1$": "", "age": "41", "city": pd.NA, "smoker": 1, "seen": "2021-03-04T01:00+01:00"}
+    row = {
+        "dose $1$": "",
+        "age": "41",
+        "city": pd.NA,
+        "smoker": 1,
+        "seen": "2021-03-04T01:00+01:00",
+    }
     typed = {"dose $1$": None, "age": 41, "city": None, "smoker": True, "constant": 1.0}
     typed["seen"] = datetime.date(2021, 3, 4)
     assert predict(row) == predict(typed) == pytest.approx(model.predict(pd.DataFrame([typed]))[0])

@@ -14,7 +14,9 @@ from exports import awkward, awkward_labels, check_outputs, harder
 from hingebox import export
 from listed import ESTIMATORS
 
-EXPORTABLE = [e for e in ESTIMATORS if any(name in repr(e) for name in ("MARS", "PRIM", "CART", "GAM"))]
+EXPORTABLE = [
+    e for e in ESTIMATORS if any(name in repr(e) for name in ("MARS", "PRIM", "CART", "GAM"))
+]
 EXPORTABLE = list({type(e): e for e in EXPORTABLE if hasattr(e, "predict")}.values())
 TYPES = {"number": "float8", "boolean": "boolean", "date": "timestamp", "duration": "interval"}
 
@@ -31,7 +33,9 @@ def model(request):
 def postgresql():
     """Give a function that runs SQL in a new database, in single-user mode: with no server."""
     places = [*os.get_exec_path(), *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
-    initdb, postgres = (shutil.which(x, path=os.pathsep.join(places)) for x in ("initdb", "postgres"))
+    initdb, postgres = (
+        shutil.which(x, path=os.pathsep.join(places)) for x in ("initdb", "postgres")
+    )
     if not (initdb and postgres):
         pytest.skip("PostgreSQL is not installed")
     user = "nobody" if os.geteuid() == 0 else None  # it does not run as root
@@ -48,7 +52,7 @@ def postgresql():
             result = Path(folder) / "result.csv"
             copy = f"COPY ({select.rstrip()[:-1]}) TO '{result}' CSV HEADER;"
             run(postgres, "--single", "-jF", "-D", "data", "postgres", text=setup + copy)
-            return pd.read_csv(result, float_precision="round_trip")
+            return pd.read_csv(result)
 
         run(initdb, "--no-sync", "--no-locale", "-E", "UTF8", "data")
         yield query
@@ -61,7 +65,9 @@ def literal(cell):
 def test_postgresql_equals_predict(model, postgresql):
     rows = harder(model, awkward(40)[0])
     columns = ", ".join(
-        '"' + name.replace('"', '""') + '" '
+        '"'
+        + name.replace('"', '""')
+        + '" '
         + TYPES.get(kind, "text" if levels and isinstance(levels[0], str) else "integer")
         for name, kind, levels in model.schema_.columns
     )

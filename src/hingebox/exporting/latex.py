@@ -1,4 +1,4 @@
-"""A formula as LaTeX equations, for the packages amsmath and amssymb."""
+"""A formula as LaTeX equations, for the package amsmath."""
 
 import math
 from collections import Counter

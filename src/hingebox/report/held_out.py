@@ -70,7 +70,9 @@ def plot_calibration(observed: Ints, validation: Validation, classes: Sequence[L
     bins = np.minimum(stated * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     totals = np.bincount(bins, weights)
     used = totals > 0
-    x, y = (np.bincount(bins, weights * v)[used] / totals[used] for v in (stated, named == observed))
+    x, y = (
+        np.bincount(bins, weights * v)[used] / totals[used] for v in (stated, named == observed)
+    )
     (panel,) = panels(1)
     panel.plot([0, 1], [0, 1], color=MUTED, linewidth=1)
     panel.scatter(x, y, s=8 + 250 * totals[used] / totals.max(), color=MAIN, alpha=0.8, zorder=3)

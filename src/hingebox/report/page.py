@@ -68,10 +68,10 @@ def _held_out(validation: Validation, y: "pd.Series[Any]", target: Target) -> di
         rows = held_out.class_rows(observed, validation, target.classes)
         shown = picture(
             lambda: held_out.plot_calibration(observed, validation, target.classes),
-            "Can the probabilities be trusted? Dots on the line say yes. A larger dot has more rows.",
+            "Where dots lie on the line, the probabilities are honest. Larger dots have more rows.",
         )
     else:
-        n_rows = np.count_nonzero(validation.weights)
+        n_rows = int(np.count_nonzero(validation.weights))
         sample = f" These are {held_out.MOST_POINTS:,} rows, drawn at random."
         shown = picture(
             lambda: held_out.plot_predictions(y.to_numpy(float), validation, target.names[0]),
