@@ -1,0 +1,48 @@
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from hingebox import MARSRegressor
+from hingebox.cli.main import main
+from samples import base
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fitted = MARSRegressor().fit(*base())
+    fitted.save("model.json")
+    return fitted
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["export", "model.json", *arguments])
+
+
+def test_the_module_runs_with_no_packages_installed(model):
+    assert run("--output", "scorer.py").exit_code == 0
+    script = "import scorer; print(scorer.predict([0.1, 0.2, 0.3]))"
+    printed = subprocess.check_output([sys.executable, "-S", "-E", "-c", script])
+    assert float(printed) == pytest.approx(model.predict([[0.1, 0.2, 0.3]])[0])
+
+
+def test_the_language_follows_the_option_or_the_ending(model, tmp_path):
+    assert run().stdout == model.export("python")
+    query = run("--language", "SQL", "--table", "t", "--keep", "id", "--dialect", "postgresql")
+    assert query.stdout == model.export("sql", table="t", keep=["id"], dialect="postgresql")
+    run("-o", "model.tex", "--digits", "2")
+    assert (tmp_path / "model.tex").read_text() == model.export("latex", digits=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["-o", "old.py", "--table", "t"], "no option 'table'"), (["-o", "model.json"], "overwrite")],
+)
+def test_a_mistake_is_one_line_and_changes_no_file(model, tmp_path, arguments, cause):
+    (tmp_path / "old.py").write_text("old")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = run(*arguments)
+    assert result.exit_code and cause in result.stderr and result.stderr.count("\n") == 1
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
