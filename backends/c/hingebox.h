@@ -13,6 +13,7 @@
 #include "cart/api.h"
 #include "gam/api.h"
 #include "hme/api.h"
+#include "impute/api.h"
 #include "mars/api.h"
 #include "prim/api.h"
 
