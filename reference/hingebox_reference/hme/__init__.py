@@ -1,0 +1,1 @@
+"""Hierarchical mixtures of experts, fitted by EM (spec/hme.md)."""

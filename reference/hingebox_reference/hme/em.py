@@ -1,0 +1,110 @@
+"""EM passes, plain or accelerated, whose objective never falls (spec/hme.md, H7 and H8)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats
+from hingebox_reference.hme.objective import MIN_VARIANCE, Objective, Point
+from hingebox_reference.hme.settings import HmeSettings
+from hingebox_reference.hme.tree import Parameters
+from hingebox_reference.progress import Progress, silent
+
+ROUNDING = 1e-11
+"""For each row: a change of the objective that is too small to trust."""
+MAX_HALVINGS = 30
+MAX_VARIANCE = 1e12
+REACH_FACTOR = 4.0
+
+
+class Run(NamedTuple):
+    point: Point
+    objectives: tuple[float, ...]
+    """At the start, and after each pass."""
+    log_likelihoods: tuple[float, ...]
+    converged: bool = False
+    reach: float = REACH_FACTOR
+    """The longest leap that acceleration may try next."""
+
+    @classmethod
+    def beginning(cls, point: Point) -> "Run":
+        return cls(point, (point.objective,), (point.sums.log_likelihood,))
+
+    @property
+    def n_passes(self) -> int:
+        return len(self.objectives) - 1
+
+    def after(self, point: Point) -> "Run":
+        objectives = *self.objectives, point.objective
+        log_likelihoods = *self.log_likelihoods, point.sums.log_likelihood
+        return Run(point, objectives, log_likelihoods, False, self.reach)
+
+
+def advance(
+    objective: Objective, settings: HmeSettings, n_passes: int, run: Run, report: Progress = silent
+) -> Run:
+    """Go on until the run has converged, or has made `n_passes` passes in all."""
+    while not run.converged and run.n_passes < n_passes:
+        before = run.point.objective
+        if settings.accelerate and run.n_passes + 3 <= n_passes:
+            run = _accelerated_cycle(objective, run)
+        else:
+            run = _plain_pass(objective, run)
+        if run.point.objective - before <= settings.tol * objective.n_rows:
+            run = run._replace(converged=True)
+        report(run.n_passes, n_passes)
+    return run
+
+
+def _plain_pass(objective: Objective, run: Run) -> Run:
+    """Halve the steps of the softmax networks until the objective does not fall."""
+    old, noise = run.point.parameters, ROUNDING * objective.n_rows
+    new = objective.maximize(run.point)
+    for _ in range(MAX_HALVINGS):
+        point = objective.at(new)
+        gain = point.objective - run.point.objective
+        if gain > noise:
+            return run.after(point)
+        if gain >= -noise:
+            break
+        experts = new.experts if new.variances.size else (old.experts + new.experts) / 2.0
+        new = Parameters((old.gates + new.gates) / 2.0, experts, new.variances)
+    return run._replace(converged=True)
+
+
+def _accelerated_cycle(objective: Objective, run: Run) -> Run:
+    """SQUAREM (Varadhan and Roland 2008): two passes, a leap along their curve, and a third."""
+    path = [_flat(run.point.parameters)]
+    for _ in range(2):
+        run = _plain_pass(objective, run)
+        if run.converged:
+            return run
+        path.append(_flat(run.point.parameters))
+    velocity, bend = path[1] - path[0], path[2] - 2.0 * path[1] + path[0]
+    ratio = math.sqrt(float(velocity @ velocity) / max(float(bend @ bend), 1e-300))
+    # On a coarse scale, so that rounding errors cannot steer the run.
+    length = min(2.0 ** (round(2.0 * math.log2(max(ratio, 1.0))) / 2.0), run.reach)
+    if length == 1.0:
+        return run
+    leap = _unflat(path[0] + 2.0 * length * velocity + length**2 * bend, run.point.parameters)
+    landed = objective.at(objective.maximize(objective.at(leap)))
+    if landed.objective > run.point.objective + ROUNDING * objective.n_rows:
+        reach = run.reach * REACH_FACTOR if length == run.reach else run.reach
+        return run.after(landed)._replace(reach=reach)
+    return run._replace(reach=max(length / REACH_FACTOR, 2.0))
+
+
+def _flat(parameters: Parameters) -> Floats:
+    gates, experts, variances = parameters
+    return np.concatenate([gates.ravel(), experts.ravel(), np.log(variances).ravel()])
+
+
+def _unflat(flat: Floats, like: Parameters) -> Parameters:
+    first, second = like.gates.size, like.gates.size + like.experts.size
+    logs = flat[second:].clip(math.log(MIN_VARIANCE), math.log(MAX_VARIANCE))
+    return Parameters(
+        flat[:first].reshape(like.gates.shape),
+        flat[first:second].reshape(like.experts.shape),
+        np.exp(logs).reshape(like.variances.shape),
+    )

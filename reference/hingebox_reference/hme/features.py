@@ -1,0 +1,88 @@
+"""From a table to the standardized features that every network reads (spec/hme.md, H1)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats, Ints, Table
+from hingebox_reference.weights import weighted_mean
+
+VALUE, GAP = -1, -2
+MAX_LEVEL_FEATURES = 100
+INDICATOR_SCALE = 0.5
+MAX_FEATURE = 1e8
+MIN_SCALE = 1e-150
+
+
+class Features(NamedTuple):
+    """One entry for each feature, apart from the constant."""
+
+    columns: Ints
+    levels: Ints
+    """The level that the feature indicates, or VALUE, or GAP."""
+    centres: Floats
+    scales: Floats
+
+
+def learn_features(table: Table, weights: Floats) -> Features:
+    """All weights are positive."""
+    found: list[tuple[int, int, float, float]] = []
+    for column, n_levels in enumerate(table.n_levels):
+        x, w = table.values[:, column], weights
+        gaps = np.isnan(x)
+        if gaps.all():
+            continue
+        if gaps.any():
+            x, w = x[~gaps], w[~gaps]
+        if n_levels:
+            found += [(column, *level, INDICATOR_SCALE) for level in _level_shares(x, w)]
+        elif (moments := centre_and_scale(x, w))[1]:
+            found.append((column, VALUE, *moments))
+        if gaps.any():
+            found.append((column, GAP, float(weighted_mean(gaps * 1.0, weights)), INDICATOR_SCALE))
+    columns, levels, centres, scales = np.array(found).reshape(-1, 4).T.copy()
+    return Features(columns.astype(np.int64), levels.astype(np.int64), centres, scales)
+
+
+def centre_and_scale(x: Floats, weights: Floats) -> tuple[float, float]:
+    """Return the mean and the standard deviation, which is exactly 0 for a constant."""
+    low, span = float(x.min()), float(np.ptp(x))
+    if span < MIN_SCALE:
+        return low, 0.0
+    shares = (x - low) / span
+    mean = float(weighted_mean(shares, weights))
+    shares -= mean
+    deviation = float(np.sqrt(weighted_mean(shares * shares, weights)))
+    return low + span * mean, max(span * deviation, MIN_SCALE)
+
+
+def _level_shares(x: Floats, weights: Floats) -> list[tuple[int, float]]:
+    shares = np.bincount(x.astype(np.int64), weights) / weights.sum()
+    present = np.flatnonzero(shares)
+    if len(present) <= 2:
+        present = present[1:]
+    heaviest = np.argsort(-shares[present].round(12), kind="stable")[:MAX_LEVEL_FEATURES]
+    return [(int(level), float(shares[level])) for level in present[np.sort(heaviest)]]
+
+
+def design(features: Features, values: Floats) -> Floats:
+    """Return features by rows, the constant first. A gap counts as the feature's centre."""
+    columns, levels, centres, scales = features
+    result = np.empty((len(columns) + 1, len(values)))
+    result[0], body = 1.0, result[1:]
+    body[:] = values.T[columns]
+    gaps = np.isnan(body)
+    for at in np.flatnonzero(levels != VALUE):
+        body[at] = gaps[at] if levels[at] == GAP else body[at] == levels[at]
+        gaps[at] &= levels[at] != GAP
+    body -= centres[:, None]
+    body /= scales[:, None]
+    np.copyto(body, 0.0, where=gaps)
+    body.clip(-MAX_FEATURE, MAX_FEATURE, out=body)
+    return result
+
+
+def in_table_units(features: Features, coef: Floats) -> Floats:
+    """Restate coefficients, along the last axis, for raw values and 0/1 indicators."""
+    slopes = coef[..., 1:] / features.scales
+    return np.concatenate([coef[..., :1] - (slopes @ features.centres)[..., None], slopes], axis=-1)

@@ -1,0 +1,159 @@
+"""Fit a mixture: race the starts, finish the best, and choose among shapes (spec/hme.md)."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats, Table
+from hingebox_reference.errors import InputError
+from hingebox_reference.folds import Fold, Mapper, in_turn
+from hingebox_reference.hme.em import Run, advance
+from hingebox_reference.hme.features import centre_and_scale, design, learn_features
+from hingebox_reference.hme.kernels import HmeKernels, Sample
+from hingebox_reference.hme.model import HmeModel, Responses, standardized
+from hingebox_reference.hme.objective import Objective
+from hingebox_reference.hme.pooled import fit_pooled
+from hingebox_reference.hme.restarts import TIE, race
+from hingebox_reference.hme.settings import HmeSettings, Shape
+from hingebox_reference.hme.starts import from_responsibilities
+from hingebox_reference.hme.trace import HmeTrace, ShapeScore
+from hingebox_reference.memory import check_memory
+from hingebox_reference.progress import Progress, silent
+from hingebox_reference.ties import first_lowest
+
+
+class HmeFit(NamedTuple):
+    model: HmeModel
+    trace: HmeTrace
+
+
+class HmeJob(NamedTuple):
+    settings: HmeSettings
+    kernels: HmeKernels
+    draw: Callable[[int, int], Floats]
+    """Given numbers of experts and features, returns starts by experts by features of N(0, 1)."""
+    responsibilities: Floats | None = None
+    """Rows by experts. If given, they are the only start."""
+    folds: Sequence[Fold] = ()
+    mapper: Mapper = in_turn
+    progress: Progress = silent
+    mapped_kernels: HmeKernels | None = None
+    """For the jobs of the mapper, which may already keep every core busy."""
+
+
+class _Problem(NamedTuple):
+    sample: Sample
+    settings: HmeSettings
+    kernels: HmeKernels
+    draws: Floats
+
+
+def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: int = 0) -> HmeFit:
+    """Fit rows by responses, or one column of class numbers if `n_classes` is not 0."""
+    settings, used = job.settings, weights > 0
+    if not used.all():
+        table, y = table.take(used), y[used]
+    features = learn_features(table, weights[used])
+    responses = _learn_responses(y[:, :0] if n_classes else y, weights[used], settings)
+    n_experts, n_features = max(map(math.prod, settings.shapes)), len(features.columns) + 1
+    draws = job.draw(n_experts, n_features)
+    _check_size(len(y), draws.shape, n_classes - 1 if n_classes else y.shape[1], settings)
+    outputs = standardized(responses, y, n_classes - 1)
+    sample = Sample(design(features, table.values), outputs, weights[used], n_classes > 0)
+    problem = _Problem(sample, settings, job.mapped_kernels or job.kernels, draws)
+    unit = float(sample.weights.sum() * np.log(responses.scales).sum())
+
+    shape, scores = settings.shapes[0], []
+    if len(settings.shapes) > 1:
+        folds = [_fold_weights(fold, weights)[:, used] for fold in job.folds]
+        scores = [score + 2.0 * unit for score in _score_shapes(problem, folds, job)]
+        shape = settings.shapes[first_lowest(scores, TIE * sample.weights.sum())]
+
+    objective = _objective(problem, shape)
+    rounds: tuple[tuple[int, ...], ...] = ()
+    if job.responsibilities is None:
+        run, rounds = race(objective, settings, draws, job.mapper, job.progress)
+    else:
+        given = np.ascontiguousarray(job.responsibilities[used].T)
+        run = Run.beginning(objective.at(from_responsibilities(objective, given)))
+    objective.kernels = job.kernels
+    run = advance(objective, settings, settings.max_iter, run, job.progress)
+    trace = HmeTrace(
+        tuple(map(ShapeScore, settings.shapes, scores)),
+        rounds,
+        np.array(run.objectives) - unit,
+        np.array(run.log_likelihoods) - unit,
+        run.converged,
+        run.point.sums.masses / objective.n_rows,
+        _bic(objective, run) + 2.0 * unit,
+    )
+    return HmeFit(HmeModel(features, responses, shape, run.point.parameters), trace)
+
+
+def _learn_responses(y: Floats, weights: Floats, settings: HmeSettings) -> Responses:
+    moments = [centre_and_scale(column, weights) for column in y.T]
+    centres, scales = np.array(moments).reshape(-1, 2).T.copy()
+    low, high = y.min(axis=0), y.max(axis=0)
+    margin = np.where(high > low, settings.extrapolation, 0.0) * (high - low)
+    return Responses(centres, np.where(scales > 0.0, scales, 1.0), low - margin, high + margin)
+
+
+def _check_size(n_rows: int, sizes: tuple[int, ...], n_outputs: int, settings: HmeSettings) -> None:
+    n_starts, n_experts, n_features = sizes
+    widest = max(max(shape, default=2) for shape in settings.shapes)
+    equations = n_experts * (n_outputs**2 + widest) * n_features**2
+    cells = n_rows * (2.2 * n_features + 2 * n_outputs + 2) + equations * (2 * n_starts + 12)
+    advice = f"Use fewer experts, starts or columns; levels and gaps make {n_features:,} features."
+    check_memory(8.0 * cells, advice)
+
+
+def _objective(problem: _Problem, shape: Shape) -> Objective:
+    sample, settings, kernels, _ = problem
+    return Objective(sample, shape, fit_pooled(sample, kernels), settings, kernels)
+
+
+def _bic(objective: Objective, run: Run) -> float:
+    """Count every coefficient and variance, apart from those of collinear features (H12)."""
+    gates, experts, variances = run.point.parameters
+    count = (len(gates) + experts[..., 0].size) * objective.pooled.rank + variances.size
+    return count * math.log(max(objective.n_rows, 2.0)) - 2.0 * run.point.sums.log_likelihood
+
+
+def _fold_weights(fold: Fold, weights: Floats) -> Floats:
+    tested = weights * np.bincount(fold.test, minlength=len(weights))
+    return np.array([fold.train_weights(weights), tested])
+
+
+def _score_shapes(problem: _Problem, folds: list[Floats], job: HmeJob) -> list[float]:
+    shapes = problem.settings.shapes
+    if problem.settings.criterion == "bic":
+        return job.mapper(partial(_fitted_bic, problem), shapes)
+    folds = [fold for fold in folds if fold.any(axis=1).all()]
+    if not folds:
+        raise InputError("Cross-validation needs a fold with weight in both its parts.")
+    totals = np.sum(job.mapper(partial(_held_out, problem), folds), axis=0)
+    scale = problem.sample.weights.sum() / sum(fold[1].sum() for fold in folds)
+    return [-2.0 * float(total * scale) for total in totals]
+
+
+def _best_run(objective: Objective, problem: _Problem) -> Run:
+    run, _ = race(objective, problem.settings, problem.draws, in_turn, silent)
+    return advance(objective, problem.settings, problem.settings.max_iter, run)
+
+
+def _fitted_bic(problem: _Problem, shape: Shape) -> float:
+    objective = _objective(problem, shape)
+    return _bic(objective, _best_run(objective, problem))
+
+
+def _held_out(problem: _Problem, fold: Floats) -> list[float]:
+    """Return each shape's log-likelihood of a fold's test rows."""
+    train, test = (problem.sample._replace(weights=np.ascontiguousarray(part)) for part in fold)
+    totals = []
+    for shape in problem.settings.shapes:
+        run = _best_run(_objective(problem._replace(sample=train), shape), problem)
+        totals.append(problem.kernels.sweep(test, shape, run.point.parameters).log_likelihood)
+    return totals

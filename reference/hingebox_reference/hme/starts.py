@@ -1,0 +1,99 @@
+"""Starting values (spec/hme.md, H10). None depends on the order of the rows."""
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats
+from hingebox_reference.hme.objective import Objective, Point
+from hingebox_reference.hme.tree import Layer, Parameters, levels
+from hingebox_reference.ties import first_highest
+
+SHARPNESS = 4.0
+MAX_TREE_FEATURES = 12
+MIN_SPREAD = 1e-9
+
+
+def start(objective: Objective, number: int, draws: Floats) -> Parameters:
+    """Return start `number`, from a standard normal draw for each expert and feature."""
+    neutral = objective.neutral()
+    if not objective.shape or draws.shape[1] == 1:
+        return _scattered(objective, draws) if objective.shape else neutral
+    if number == 0:
+        return _grown_like_a_tree(objective)
+    if number == 1:
+        return _split_along(objective, np.tile(objective.pooled.coef[0], (len(draws), 1)))
+    if number % 4 == 2:
+        return _scattered(objective, draws)
+    if number % 4 == 3:
+        largest = np.abs(draws[:, 1:]).argmax(axis=1)
+        return _split_along(objective, np.eye(draws.shape[1])[1 + largest])
+    return _split_along(objective, draws)
+
+
+def from_responsibilities(objective: Objective, given: Floats) -> Parameters:
+    return objective.maximize(objective.at(objective.neutral(), given))
+
+
+def _scattered(objective: Objective, draws: Floats) -> Parameters:
+    """Leave the gates even, and move the experts apart; this finds lines that cross."""
+    gates, experts, variances = objective.neutral()
+    spread = np.sqrt(variances)[:, :, None] if variances.size else 1.0
+    offsets = draws[:, None] * spread / np.sqrt(draws.shape[1])
+    return Parameters(gates, experts + offsets, variances)
+
+
+def _split_along(objective: Objective, directions: Floats) -> Parameters:
+    """Let each gate cut its own rows across the direction of its first score."""
+    parameters = objective.neutral()
+    for level in levels(objective.shape):
+        moments = _moments(objective, parameters, level)
+        level.of(parameters.gates)[:] = _cuts(moments, level.of(directions)[:, 0], level.n_children)
+    return parameters
+
+
+def _grown_like_a_tree(objective: Objective) -> Parameters:
+    """Let each gate cut the one feature that most helps the experts below it."""
+    parameters = objective.neutral()
+    sizes = np.abs(objective.pooled.coef[:, 1:]).sum(axis=0).round(6)
+    tried = 1 + np.sort(np.argsort(-sizes, kind="stable")[:MAX_TREE_FEATURES])
+    for level in levels(objective.shape):
+        moments, gates = _moments(objective, parameters, level), level.of(parameters.gates)
+        cuts, gains = [], []
+        for axis in np.eye(len(sizes) + 1)[tried]:
+            gates[:] = cut = _cuts(moments, np.tile(axis, (level.n_gates, 1)), level.n_children)
+            cuts.append(cut)
+            gains.append(_gains(objective, objective.at(parameters), level))
+        for gate, scores in enumerate(np.transpose(gains).tolist()):
+            gates[gate] = cuts[first_highest(scores, 1e-9 * objective.n_rows)][gate]
+    return parameters
+
+
+def _gains(objective: Objective, point: Point, level: Layer) -> Floats:
+    steps, slopes = objective.expert_steps(point)
+    gains: Floats = (steps * slopes).reshape(level.n_gates, -1).sum(axis=1)
+    return gains
+
+
+def _moments(objective: Objective, parameters: Parameters, level: Layer) -> Floats:
+    """Return each gate's mean products of features. An even gate's curvature is a multiple."""
+    size = parameters.gates.shape[1]
+    sums = objective.kernels.sweep(objective.sample, objective.shape, parameters)
+    every = [matrix[:size, :size] for batch in sums.gate_curvatures for matrix in batch]
+    first = sum(above.n_gates for above in levels(objective.shape) if above.n_gates < level.n_gates)
+    own = np.array(every[first : first + level.n_gates])
+    moments: Floats = own / np.maximum(own[:, :1, :1], 1e-300)
+    return moments
+
+
+def _cuts(moments: Floats, directions: Floats, n_children: int) -> Floats:
+    """Return gates that send each row toward the nearest of evenly spaced points on a line."""
+    means = np.einsum("gf,gf->g", moments[:, 0, 1:], directions[:, 1:])
+    squares = np.einsum("gf,gfe,ge->g", directions[:, 1:], moments[:, 1:, 1:], directions[:, 1:])
+    spreads = squares - means**2
+    scales = np.sqrt(np.where(spreads > MIN_SPREAD * (1.0 + squares), spreads, np.inf))
+    standard = np.column_stack([-means, directions[:, 1:]]) / scales[:, None]
+    points = 3.0 * ((np.arange(n_children) + 0.5) / n_children - 0.5)
+    slopes, offsets = points[1:] - points[0], (points[1:] ** 2 - points[0] ** 2) / 2.0
+    gates = standard[:, None] * slopes[:, None]
+    gates[:, :, 0] -= offsets
+    cuts: Floats = gates * (SHARPNESS / slopes[0])
+    return cuts
