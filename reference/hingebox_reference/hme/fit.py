@@ -33,8 +33,9 @@ class HmeFit(NamedTuple):
 class HmeJob(NamedTuple):
     settings: HmeSettings
     kernels: HmeKernels
-    draw: Callable[[int, int], Floats]
-    """Given numbers of experts and features, returns starts by experts by features of N(0, 1)."""
+    n_starts: int
+    draw: Callable[[tuple[int, int, int]], Floats]
+    """Returns standard normal draws of the given shape: starts by experts by features."""
     responsibilities: Floats | None = None
     """Rows by experts. If given, they are the only start."""
     folds: Sequence[Fold] = ()
@@ -59,8 +60,9 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
     features = learn_features(table, weights[used])
     responses = _learn_responses(y[:, :0] if n_classes else y, weights[used], settings)
     n_experts, n_features = max(map(math.prod, settings.shapes)), len(features.columns) + 1
-    draws = job.draw(n_experts, n_features)
-    _check_size(len(y), draws.shape, n_classes - 1 if n_classes else y.shape[1], settings)
+    sizes = job.n_starts, n_experts, n_features
+    _check_size(len(y), sizes, n_classes - 1 if n_classes else y.shape[1], settings)
+    draws = job.draw(sizes)
     outputs = standardized(responses, y, n_classes - 1)
     sample = Sample(design(features, table.values), outputs, weights[used], n_classes > 0)
     problem = _Problem(sample, settings, job.mapped_kernels or job.kernels, draws)

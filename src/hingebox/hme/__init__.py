@@ -1,0 +1,1 @@
+"""Hierarchical mixtures of experts (docs/hme.md)."""
