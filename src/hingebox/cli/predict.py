@@ -1,5 +1,6 @@
 """`hingebox predict` and `hingebox show`, which use a saved model."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -42,7 +43,7 @@ def predict(
     model = hingebox.load(model_file)
     check_request(model, probabilities, interval)
     # A bar would run through rows that are printed on the same terminal.
-    is_quiet = not shows_progress() or (not output and click.get_text_stream("stdout").isatty())
+    is_quiet = not shows_progress() or (not output and sys.stdout.isatty())
     bar = tqdm(unit=" rows", unit_scale=True, leave=False, delay=1, disable=is_quiet)
     with text_output(output) as out, bar:
         for number, rows in enumerate(read_new_rows(file, reading, say, model.schema_, ids)):

@@ -103,10 +103,8 @@ def _choose_task(y: "pd.Series[Any]", task: str | None) -> tuple["pd.Series[Any]
         return y, True, f"{y.name!r} has {count_of(y.nunique(), 'class', 'classes')}."
     n_values, is_whole = y.nunique(), y.dtype.kind == "b" or bool((y == np.floor(y)).all())
     if task == "classification" or (task is None and (n_values == 2 or y.dtype.kind == "b")):
-        if y.dtype.kind == "b":
-            labels = y.astype(bool)
-        else:
-            labels = y.astype(np.int64) if is_whole and y.abs().max() < 2**53 else y.astype(str)
+        kind: Any = np.int64 if is_whole and y.abs().max() < 2**53 else str
+        labels = y.astype(bool if y.dtype.kind == "b" else kind)
         return labels, True, f"{y.name!r} has {count_of(n_values, 'class', 'classes')}."
     reason = f"{y.name!r} holds numbers."
     if task is None and is_whole and 2 < n_values <= FEW_VALUES:

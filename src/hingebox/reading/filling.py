@@ -21,7 +21,7 @@ def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
     added = [name for name in filled.columns if name not in names]
     if layout is None or text is None:
         shared = {n: table.frame[n].astype(object).fillna(filled[n]) for n in filled if n in names}
-        whole = pd.concat([table.frame.assign(**shared), filled[added]], axis=1)  # type: ignore[arg-type]
+        whole = pd.concat([table.frame.assign(**shared), filled[added]], axis=1)
         yield whole.to_csv(index=False, lineterminator="\n")
         return
     if text.startswith("\ufeff"):
@@ -34,9 +34,9 @@ def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
             for row, cell in _new_cells(table, filled[name], records, at):
                 changes.setdefault(row, {})[at] = csv_cell(cell, separator)
     for at, name in enumerate(added, len(names)):
-        for row, value in filled[name].items():
+        for row, value in zip(filled.index, filled[name], strict=True):
             cell = _written(value, layout.mark)
-            changes.setdefault(row, {})[at] = csv_cell(cell, separator)  # type: ignore[arg-type]
+            changes.setdefault(row, {})[at] = csv_cell(cell, separator)
     if added:
         # Above row names, a header may be one cell short.
         n_cells = len(records[layout.header_row - 1].cells)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,20 +35,26 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
     bare = column.without(GAPS_AMONG_NUMBERS)
     if not column.cells:
         return np.full(len(column.codes), np.nan)
-    sample = bare.cells[:: 1 + len(bare.cells) // SAMPLE_CELLS]
+    step = 1 + len(bare.cells) // SAMPLE_CELLS
+    sample, counts = bare.cells[::step], bare.counts()[::step]
+
+    def mostly(test: Callable[[str], bool]) -> bool:
+        """Say whether most of the different cells pass, or those of most rows."""
+        passed = np.array(list(map(test, sample)), dtype=bool)
+        return bool(2 * passed.sum() > len(sample) or 2 * counts[passed].sum() > counts.sum())
+
     advice = OR_CATEGORICAL.format(column.name)
-    if sample and len(bare.cells) <= 6 and all(cell.lower() in TRUTH for cell in sample):
+    if sample and all(cell.lower() in TRUTH for cell in bare.cells):
         return pd.array(spelling.convert(bare, "boolean"), dtype="boolean")
-    if 2 * sum(map(is_date, sample)) > len(sample) and _are_dates(bare, spelling):
-        moments = spelling.convert(bare, "date", advice)
-        if order := spelling.orders.get(column.name):
-            note(f"Read {column.name!r} as dates, {ORDER_WORDS[order]}.")
-        else:
-            note(f"Read {column.name!r} as dates.")
-        return moments
-    if 2 * sum(map(is_time, sample)) > len(sample):
+    if mostly(is_date) and _are_dates(bare, lost := np.isnat(moments := spelling.dates(bare))):
+        refuse_strays(bare, lost, "date", advice)
+        order = spelling.orders.get(column.name)
+        note(f"Read {column.name!r} as dates{', ' + ORDER_WORDS[order] if order else ''}.")
+        return bare.spread(moments)
+    if mostly(is_time):
+        times = spelling.convert(bare, "duration", advice)
         note(f"Read {column.name!r} as hours and minutes, which the model counts in days.")
-        return spelling.convert(bare, "duration", advice)
+        return times
     _refuse_units(bare, sample)
     if any(map(is_number, sample)):
         values = spelling.numbers(bare)
@@ -69,16 +76,12 @@ def as_categories(column: TextColumn) -> Any:
     return column.categories()
 
 
-def _are_dates(column: TextColumn, spelling: Spelling) -> bool:
-    """Tell dates with a few mistakes from codes such as 12-345-67, or seasons such as 2019-20."""
-    if len(column.cells) > SAMPLE_CELLS and not YEAR_AND_MONTH.fullmatch(column.cells[0]):
-        sample = column._replace(cells=column.cells[:SAMPLE_CELLS])
-        orders = (Spelling(spelling.reading._replace(date_order=o), None) for o in ORDER_WORDS)
-        return any(np.isnat(each.dates(sample)).mean() < 0.2 for each in orders)
-    lost = np.flatnonzero(np.isnat(spelling.dates(column)))
-    if any(YEAR_AND_MONTH.fullmatch(column.cells[at]) for at in lost):
+def _are_dates(column: TextColumn, lost: Bools) -> bool:
+    """Tell dates with a few mistakes from codes such as 12-34-56, or seasons such as 2019-20."""
+    cells = [column.cells[at] for at in np.flatnonzero(lost)]
+    if any(map(YEAR_AND_MONTH.fullmatch, cells)):
         return False
-    return 2 * sum(is_date(column.cells[at]) for at in lost) <= len(column.cells)
+    return 2 * sum(map(is_date, cells)) <= len(column.cells)
 
 
 def _are_strays(column: TextColumn, words: Bools) -> bool:

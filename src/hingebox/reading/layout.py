@@ -48,6 +48,8 @@ class Layout(NamedTuple):
 
 def find_layout(head: str, reading: Reading, wanted: Iterable[str], note: Note) -> Layout:
     """Lay out the table that `head` begins. The `wanted` names help to find its header."""
+    if re.match("(.\0){2}|(\0.){2}", head):
+        raise InputError("The file begins with NUL characters. Try --encoding utf-16-le.")
     names = set(map(loose, wanted))
     declared = re.match(r'"?sep=([^\w"\r\n])"?[,;\t]*[\r\n]', head)
     separator = reading.separator or (declared[1] if declared else _find_separator(head, names))
@@ -62,8 +64,6 @@ def find_layout(head: str, reading: Reading, wanted: Iterable[str], note: Note) 
         raise InputError(f"--header-row names row {at + 1}, which is empty.")
     if swallows_rows(records[at], separator):
         raise InputError(f"Row {at + 1} opens a quotation mark and does not close it.")
-    if "\0" in "".join(rows[at]):
-        raise InputError("The header holds NUL characters. For UTF-16, pass --encoding utf-16-le.")
     if not reading.header_row and not _hits(rows[at], names) and _is_data(rows[at]):
         raise InputError(
             f"Row {at + 1} holds numbers where the column names should be. Add a header, or pass "
@@ -117,26 +117,29 @@ def _find_header(rows: Sequence[Row], wanted: set[str]) -> int:
     """Return the fullest of the rows above the data; above all, one with the wanted names."""
     filled = [row for row in rows if any(row)]
     lower = _columns(filled[len(filled) // 2 :], _usual_width(filled))
-    n_used = sum(map(any, lower))
-    numeric = _numeric_columns(lower)
-    full = [at for at, row in enumerate(rows) if 2 * sum(map(bool, row)) > n_used] or [
-        rows.index(filled[0])
-    ]
+    n_used, numeric = sum(map(any, lower)), _numeric_columns(lower)
+    full = [at for at, row in enumerate(rows) if 2 * _count_names(row) > n_used]
+    full = full or [rows.index(filled[0])]
     data = (at for at in full if any(is_number(_cell(rows[at], column)) for column in numeric))
     end = next(data, full[0])
-    candidates = [at for at in full if at < end] or [end]
-    # With no numbers to show where the data begins, only a wanted name can move the header down.
-    reach = end + 1 if numeric else LEAST_SAMPLE_ROWS
-    named = [at for at, row in enumerate(rows[: max(reach, end + 2)]) if _hits(row, wanted)]
+    candidates = {at for at in full if at < end} or {end}
+    # Where the data seems to begin is only a guess, which a wanted name can overrule.
+    for at, row in enumerate(rows[: end + LEAST_SAMPLE_ROWS]):
+        if (at in full or (at < end and len(row) >= n_used)) and _hits(row, wanted):
+            candidates.add(at)
 
-    def merit(at: int) -> tuple[bool, int, int, bool]:
-        # A header may leave the column of row names blank.
-        n_names = len({rows[at][0]} | set(rows[at][1:]) - GAPS)
+    def merit(at: int) -> tuple[int, int, bool]:
+        n_distinct = len({rows[at][0]} | set(rows[at][1:]) - GAPS)
         hits = _hits(rows[at], wanted)
-        return at in full and hits > 0, hits, n_names, at > 0 and not any(rows[at - 1])
+        # Lower down, a wanted name may be a mere cell, so the first row to have it stands.
+        return hits, n_distinct if at <= end else 0, 0 < at <= end and not any(rows[at - 1])
 
-    short = [at for at in named if at + 1 in full and len(rows[at]) > 1]
-    return max(sorted({*candidates, *short, *(set(named) & set(full))}), key=merit)
+    return max(sorted(candidates), key=merit)
+
+
+def _count_names(row: Row) -> int:
+    """Count the cells that are filled. A header may leave the one above the row names blank."""
+    return len(row) if len(row) > 1 and all(row[1:]) else sum(map(bool, row))
 
 
 def _fit_header(header: Row, body: Sequence[Row], first_line: str) -> Row:

@@ -61,13 +61,12 @@ def _find_inputs(names: list[str], schema: Schema, copied: list[str]) -> list[st
                 f"needs just as many columns, in the same order. It has {len(rest)}."
             )
         return rest
-    # "X" must not stand in for "x" where the model has both.
-    taken = set(schema.names)
-    free = [name for name in names if name not in taken]
-    found = [n if n in present else find_name(free or names, n, "The model") for n in schema.names]
+    found = [n if n in present else find_name(names, n, "The model") for n in schema.names]
     name, count = Counter(found).most_common(1)[0]
     if count > 1:
-        raise InputError(f"Column {name!r} matches {count} of the model's inputs, but for case.")
+        raise InputError(
+            f"The model has {count} inputs named like {name!r}, and the file has only one."
+        )
     return found
 
 

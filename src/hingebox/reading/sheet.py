@@ -102,7 +102,7 @@ class Sheet:
             return None
         codes = np.frombuffer(data, np.uint8)
         line_end = "\n" if "\n" in text else "\r"
-        n_lines = np.count_nonzero(codes == ord(line_end)) + (text[-1] != line_end)
+        n_lines = int(np.count_nonzero(codes == ord(line_end))) + (text[-1] != line_end)
         columns = [cells.to_numpy() for _, cells in frame.items()]
         if frame.shape != (n_lines, width) or any(
             columns[at].dtype.kind not in "if" for at in plain

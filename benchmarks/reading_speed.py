@@ -1,0 +1,86 @@
+"""The table reader beside pandas.read_csv on files of 100 MB, and the commands' own times."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.support.measure import duration, print_table, seconds
+from hingebox.reading.roles import input_columns
+from hingebox.reading.settings import Reading
+from hingebox.reading.table import read_table
+
+FILE_BYTES = 100_000_000
+KINDS = ("numbers", "wide", "mixed", "gaps and quotes", "decimal commas", "IDs and timestamps")
+
+
+def write_file(kind: str, path: Path) -> None:
+    """Repeat a megabyte or two of rows, which is quicker than formatting them all."""
+    random = np.random.default_rng(0)
+    n_rows, n_numbers = (100, 2000) if kind == "wide" else (20_000, 10)
+    frame = pd.DataFrame(random.normal(size=(n_rows, n_numbers)).round(5)).add_prefix("x")
+    if kind not in ("numbers", "wide"):
+        frame["city"] = random.choice(["Oslo", "São Paulo", "Pune", "Kyiv"], n_rows)
+        frame["smoker"] = random.random(n_rows) < 0.3
+        frame["seen"] = np.datetime64("2020-01-01") + random.integers(1500, size=n_rows)
+    if kind == "gaps and quotes":
+        frame["income"] = random.choice(["$10,000 to $20,000", "less"], n_rows)
+        frame = frame.mask(random.random(frame.shape) < 0.1)
+    separator, mark = ";," if kind == "decimal commas" else ",."
+    header, *lines = frame.to_csv(index=False, sep=separator, decimal=mark).splitlines(True)
+    has_ids = kind == "IDs and timestamps"
+    with path.open("w", encoding="utf-8") as file:
+        file.write("order,placed," * has_ids + header)
+        while (start := file.tell()) < FILE_BYTES:
+            if has_ids:
+                numbers = start + np.arange(n_rows)
+                stamps = (np.datetime64("2020-01-01T00:00:00") + numbers).astype(str).tolist()
+                rows = zip(numbers.tolist(), stamps, lines, strict=True)
+                file.writelines(f"A{number:09},{stamp},{line}" for number, stamp, line in rows)
+            else:
+                file.writelines(lines)
+
+
+def reading_row(kind: str, path: Path) -> list[str]:
+    def ours() -> None:
+        notes: list[str] = []
+        input_columns(read_table(path, Reading(), notes.append).frame, Reading(), notes.append)
+
+    separator, mark = ";," if kind == "decimal commas" else ",."
+    theirs = seconds(lambda: pd.read_csv(path, sep=separator, decimal=mark), 0.0)
+    own = seconds(ours, 0.0)
+    return [kind, duration(theirs), duration(own), f"{own / theirs:.2f}"]
+
+
+def command_row(title: str, *arguments: object) -> list[str]:
+    command = [sys.executable, "-m", "hingebox", *map(str, arguments)]
+    return [
+        title,
+        duration(seconds(lambda: subprocess.run(command, check=True, capture_output=True), 0.0)),
+    ]
+
+
+def command_rows(folder: Path) -> Iterator[list[str]]:
+    data, model = folder / "data.csv", folder / "model.json"
+    write_file("mixed", data)
+    yield command_row("--help", "--help")
+    fit = "fit", "mars", data, "--target", "x0", "--folds", 0, "--n-jobs", 1, "--save", model
+    yield command_row("fit mars --folds 0, mixed file", *fit)
+    yield command_row("predict, mixed file", "predict", model, data)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        path = Path(name, "data.csv")
+
+        def rows() -> Iterator[list[str]]:
+            for kind in KINDS:
+                write_file(kind, path)
+                yield reading_row(kind, path)
+
+        print_table(["100 MB of", "pandas.read_csv", "hingebox", "ratio"], rows())
+        print_table(["command", "time"], command_rows(Path(name)))
