@@ -38,6 +38,7 @@ class CartModel(NamedTuple):
     trace: CartTrace
     prior_factors: Floats
     """What turns the weights of the classes into probabilities; empty for regression."""
+    learns_gaps: bool = False
 
 
 class CartFit(NamedTuple):
@@ -92,6 +93,18 @@ def probabilities(model: CartModel, nodes: Ints) -> Floats:
     return shares
 
 
+def memory_needed(
+    table: Table, weights: Floats, n_classes: int, settings: CartSettings, n_folds: int, n_jobs: int
+) -> float:
+    """Estimate the bytes that a fit takes at its peak, with the table and the folds."""
+    n_rows, n_columns = table.values.shape
+    n_leaves = min(n_rows, weights.sum() / settings.min_leaf, 2.0 ** min(settings.max_depth, 40))
+    tree = n_leaves * (200 + 16 * n_classes + 56 * min(settings.max_surrogates + 1, n_columns))
+    growth = n_rows * (8 * n_columns + 60) + tree + 8 * max(table.n_levels) * n_classes
+    shared = n_rows * (12 * n_columns + 8 * n_folds + 24)
+    return float(shared + 2 * tree + growth * max(1, min(n_jobs, n_folds)))
+
+
 def _fit(
     job: CartJob, y: Floats, costs: Floats, factors: Floats, origin: float = 0.0, unit: float = 1.0
 ) -> CartFit:
@@ -112,7 +125,8 @@ def _fit(
         gains=whole.gains * square,
     )
     tree = subtree(whole, strengths > lost[chosen]) if chosen else whole
-    model = CartModel(tree, CartTrace(path, errors, spreads, chosen), factors)
+    trace = CartTrace(path, errors, spreads, chosen)
+    model = CartModel(tree, trace, factors, job.settings.gaps == "learn")
     return CartFit(model, whole, strengths * (square / whole.weights[0]))
 
 

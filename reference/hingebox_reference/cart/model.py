@@ -1,5 +1,6 @@
 """A tree as flat arrays, and how rows travel down it (spec/cart.md, T9)."""
 
+import heapq
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -107,6 +108,19 @@ class Tree(NamedTuple):
         parents[inner + 1] = parents[self.right[inner]] = inner
         return parents
 
+    def depths(self) -> Ints:
+        depths = [0] * len(self.right)
+        for node, parent in enumerate(self.parents().tolist()[1:], 1):
+            depths[node] = depths[parent] + 1
+        return np.array(depths)
+
+    def path_to(self, node: int) -> list[int]:
+        """Return the nodes from the root down to this one."""
+        path = [0]
+        while (last := path[-1]) != node:
+            path.append(last + 1 if node < self.right[last] else int(self.right[last]))
+        return path
+
 
 def _ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, dtype=np.int64)
@@ -180,6 +194,19 @@ def subtree(tree: Tree, is_inner: Bools) -> Tree:
             splits.level_sides[kept_levels],
         ),
     )
+
+
+def best_first(tree: Tree, n_leaves: int) -> Bools:
+    """Mark the splits that growth to n_leaves makes if it always takes the highest gain next."""
+    is_inner = np.zeros(len(tree.right), dtype=np.bool_)
+    waiting = [(0.0, 0)]
+    for _ in range(min(n_leaves, tree.n_leaves) - 1):
+        _, node = heapq.heappop(waiting)
+        is_inner[node] = True
+        for child in (node + 1, int(tree.right[node])):
+            if tree.right[child]:
+                heapq.heappush(waiting, (-tree.gains[child], child))
+    return is_inner
 
 
 def importances(tree: Tree, n_columns: int) -> Floats:

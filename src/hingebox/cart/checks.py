@@ -17,7 +17,7 @@ LARGEST = 1e290
 
 
 def check_model(model: CartModel, schema: Schema) -> None:
-    tree, (path, errors, spreads, chosen), factors = model
+    tree, (path, errors, spreads, chosen), factors, _ = model
     n_classes, n_steps = len(schema.target.classes), path.alphas.size
     check_tree(tree, [len(column.levels) for column in schema.columns], n_classes)
     require(_are(n_classes, 1e-100, 1e100, factors), "its priors are damaged")

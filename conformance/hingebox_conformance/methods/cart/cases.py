@@ -138,12 +138,12 @@ def _size_cases() -> Iterator[Described]:
     X, y = _base(60, seed=4)
     deep: dict[str, Any] = {"min_split": 6, "min_leaf": 2, "max_depth": 5, "max_surrogates": 0}
     x = np.arange(16.0)
-    stripes = _inputs(x, x // 4 % 2, **deep | {"alpha": 0.08})
+    stripes = _inputs(x, x // 4 % 2, alpha=0.08, **deep)
     yield "weak parent", "T11", "pruning one split at a time, from the leaves", stripes
-    twins = _inputs(x, x // 4 * 0.1 + x // 8, **deep | {"n_leaves": 3})
+    twins = _inputs(x, x // 4 * 0.1 + x // 8, n_leaves=3, **deep)
     yield "tied links", "C2 T11 T13", "pruning only one of two tied links", twins
-    yield "alpha", "T13", "an alpha that is not per row", _inputs(X, y, **deep | {"alpha": 0.02})
-    validated = _inputs(X, y, **deep | {"alpha": None})._replace(folds=dealt_folds(60, 4))
+    yield "alpha", "T13", "an alpha that is not per row", _inputs(X, y, alpha=0.02, **deep)
+    validated = _inputs(X, y, alpha=None, **deep)._replace(folds=dealt_folds(60, 4))
     yield "one standard error", "C4 T12 T13", "folds pruned at the path's own alphas", validated
     lowest = validated._replace(settings=replace(validated.settings, standard_errors=0.0))
     yield "lowest error", "T13", "ignoring the setting", lowest

@@ -92,7 +92,7 @@ def run(inputs: Inputs, backend: Backend) -> Answer:
         fit = fit_classification(job, classes, inputs.n_classes, inputs.priors, inputs.loss)
     else:
         fit = fit_regression(job, inputs.y)
-    tree, (path, cv_errors, cv_standard_errors, chosen), _ = fit.model
+    tree, (path, cv_errors, cv_standard_errors, chosen), _, _ = fit.model
     leaves = kernels.find_leaves(tree, inputs.new_rows)
     return Answer(
         tuple(_visit(fit.whole, node) for node in range(len(fit.whole.right))),
