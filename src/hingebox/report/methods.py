@@ -15,6 +15,7 @@ class Guide(NamedTuple):
 
 
 _EFFECTS = "How the prediction moves with each of the main inputs, with the others averaged."
+_MEMBERS = f"What the members use. {_EFFECTS} The spread shows how far the members disagree."
 
 _GUIDES = {
     "MARS": Guide(
@@ -29,13 +30,13 @@ _GUIDES = {
     "BaggedMARS": Guide(
         "bagged MARS",
         "The model averages many MARS models, each fitted to a random resample of the rows.",
-        {"plot": _EFFECTS},
+        {"plot": _MEMBERS},
     ),
     "GarroteMARS": Guide(
         "bagged MARS with the garrote",
         "The model is a weighted sum of a few MARS models, chosen from many that were fitted to "
         "random resamples of the rows. The one with most weight is the typical model.",
-        {"plot": _EFFECTS},
+        {"plot": _MEMBERS, "plot_members": "The members of most weight, each as a tree of terms."},
     ),
     "PRIM": Guide(
         "PRIM (boxes of unusual rows)",
@@ -54,7 +55,11 @@ _GUIDES = {
         "a hierarchical mixture of experts",
         "Each expert is a linear model. Gates share each row among the experts, and the prediction "
         "is their weighted average.",
-        {"plot": "The gates and the experts."},
+        {
+            "plot": "Each gate and expert, with its share of the rows and its strongest inputs.",
+            "plot_gates": "Where each expert rules, with the other inputs at their means.",
+            "plot_likelihood": "How the fit improved. It has settled where the curves are flat.",
+        },
     ),
     "GAM": Guide(
         "an additive model (GAM)",

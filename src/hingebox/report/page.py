@@ -44,6 +44,7 @@ def render_report(
     environment.filters |= {"number": _number, "percent": _percent, "count_of": count_of}
     return environment.get_template("page.html.jinja").render(
         model=model,
+        summary=model.summary(),
         schema=schema,
         guide=guide,
         source=source,
