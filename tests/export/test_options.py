@@ -34,6 +34,13 @@ def test_sql_fails_on_a_missing_column_and_does_not_read_its_name_as_text(model)
         run_sql(export(model, "sql"), mixed(20)[0].drop(columns="age"))
 
 
+def test_sqlite_takes_a_table_of_text_with_words_for_gaps(model):
+    X = mixed(40)[0]
+    text = X.astype(object).where(X.notna(), "NA").astype(str)
+    assert (text["dose $1$"] == "NA").any()
+    np.testing.assert_allclose(run_sql(export(model, "sql"), text)["prediction"], model.predict(X))
+
+
 def test_python_takes_cells_as_people_have_them(model):
     X = mixed(20)[0]
     predict = run_python(model.export("python"), X)[1]["predict"]

@@ -51,7 +51,9 @@ Promise.all(jobs).then(found => { document.body.textContent = JSON.stringify(fou
 def pages(tmp_path_factory):
     """Each method's page for a file with 50 columns and troublesome names; half classify."""
     folder, (X, y) = tmp_path_factory.mktemp("report"), mixed(150)
-    X = X.rename(columns={"age": LONG, "city": MARKUP, "smoker": "喫煙\x01"}).replace("Lima", MARKUP)
+    X = X.rename(columns={"age": LONG, "city": MARKUP, "smoker": "喫煙\x01"}).replace(
+        "Lima", MARKUP
+    )
     noise = pd.DataFrame(np.random.default_rng(1).random((150, 44))).add_prefix("measurement ")
     written = {}
     for at, method in enumerate(METHODS):

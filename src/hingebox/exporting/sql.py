@@ -49,13 +49,22 @@ _SQLITE_DAYS = (
     f"(round((julianday({{0}}) - 2440587.5) * 86400 - {_FRACTION}) * 1e6"
     f" + round({_FRACTION} * 1e6)) / 864e8"
 )
-_SQLITE_NUMBER = "CAST(NULLIF({0}, '') AS REAL)"
+# Any column may hold text, such as NA, which a bare CAST would read as 0.
+_SQLITE_NUMBER = "CASE WHEN {0} = CAST({0} AS NUMERIC) THEN CAST({0} AS REAL) END"
+_SQLITE_BOOLEAN = (
+    f"CASE lower({{0}}) WHEN 'true' THEN 1.0 WHEN 'false' THEN 0.0 ELSE {_SQLITE_NUMBER} END"
+)
 _POSTGRESQL_DAYS = "CAST(EXTRACT(EPOCH FROM {0}) * 1e6 AS DOUBLE PRECISION) / 864e8"
 
 DIALECTS = {
     "sqlite": Dialect(
         {"exp": "exp", "max": "max", "min": "min"},
-        dict.fromkeys(["number", "boolean", "duration"], _SQLITE_NUMBER) | {"date": _SQLITE_DAYS},
+        {
+            "number": _SQLITE_NUMBER,
+            "boolean": _SQLITE_BOOLEAN,
+            "date": _SQLITE_DAYS,
+            "duration": _SQLITE_NUMBER,
+        },
         "9e999",
         2000,
         "SQLite 3.35 or later. Dates are ISO 8601 text, and durations are days.",
