@@ -1,0 +1,21 @@
+"""The largest tables, with default settings. This needs about 16 GiB."""
+
+from collections.abc import Iterator
+
+from benchmarks.growth import time_and_memory
+from benchmarks.support.measure import duration, print_table
+
+JOBS = [
+    *((f"{method}Regressor", (10_000_000, 10)) for method in ("MARS", "PRIM", "CART", "GAM")),
+    ("MARSRegressor", (2000, 2000)),
+]
+
+
+def rows() -> Iterator[list[object]]:
+    for name, shape in JOBS:
+        elapsed, peak = time_and_memory(name, {}, shape)
+        yield [name, "{:,} x {:,}".format(*shape), duration(elapsed), f"{peak:.2f} GiB"]
+
+
+def main() -> None:
+    print_table(["Defaults", "Table", "Time", "Peak memory"], rows())
