@@ -1,1 +1,47 @@
 /* GAM (spec/gam.md). */
+
+/* Curves, end to end. `layout` has five numbers for each: its column, its knots (0 for levels), its
+ * functions, the controls of one function, and whether it is cyclic. `numbers` holds, for each in
+ * turn, the knots, the controls function by function, and each function's value at a gap. */
+typedef struct {
+    int64_t n_curves;
+    const int64_t *layout;
+    int64_t n_numbers;
+    const double *numbers;
+} hb_gam_curves;
+
+/* A table whose cell (row, column) is values[row * row_step + column * column_step]. */
+typedef struct {
+    int64_t n_rows, n_columns, row_step, column_step;
+    const double *values;
+} hb_gam_table;
+
+/* Where each row falls in each term: arrays of terms by rows. Factors have no places. */
+typedef struct {
+    int64_t n_terms, n_rows, n_cells;
+    const int32_t *cells;
+    const double *places;
+} hb_gam_rows;
+
+/* For each term: directions by values in the cells (none for factors), the information of each
+ * direction, and the penalties to choose from with their costs. */
+typedef struct {
+    int64_t n_directions, n_choices;
+    const double *directions, *information, *penalties, *costs;
+    double tie_tolerance;
+} hb_gam_smoothers;
+
+/* Write curves by rows. Gaps go to place 0 of the last cell. */
+int hb_gam_locate(const hb_gam_curves *curves, const hb_gam_table *table, int64_t n_cells,
+                  int n_threads, int32_t *cells, double *places);
+
+/* G14: write every function of every curve, by rows. */
+int hb_gam_evaluate(const hb_gam_curves *curves, const hb_gam_table *table, double *functions);
+
+/* Write terms by cells by 8: the sums of weight * place^k * (1 - place)^(6 - k), and a spare. */
+int hb_gam_moments(const hb_gam_rows *rows, const double *weights, int n_threads, double *moments);
+
+/* G8: smooth each term's partial residuals in turn. Updates coef, residuals and change, and writes
+ * each term's chosen penalty. */
+int hb_gam_sweep(const hb_gam_rows *rows, const hb_gam_smoothers *smoothers, const double *weights,
+                 double *coef, double *residuals, double *change, double *chosen);

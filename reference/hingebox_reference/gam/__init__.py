@@ -1,0 +1,1 @@
+"""Generalized additive models by backfitting (spec/gam.md)."""

@@ -1,0 +1,136 @@
+"""One additive predictor while it is being fitted (spec/gam.md, G6 to G9)."""
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats
+from hingebox_reference.gam import lines, smoothers
+from hingebox_reference.gam.design import Design
+from hingebox_reference.gam.kernels import GamKernels, Sweep
+from hingebox_reference.gam.smoothers import Scales, Spectrum
+
+
+class Predictor:
+    """Holds the coefficients of the joint columns and of each batch's current directions.
+
+    `coef` lists them all; `joint_coef` and `batch_coef` are views of it.
+    """
+
+    def __init__(self, design: Design, scales: Scales, constant: float, kernels: GamKernels):
+        self.design, self.scales, self._kernels = design, scales, kernels
+        self.goals = [smoothers.set_goals(batch, design, scales) for batch in design.batches]
+        n_joint = len(design.joint)
+        self.coef = np.zeros(n_joint + sum(batch.squares.size for batch in design.batches))
+        self.joint_coef, self.batch_coef = self.coef[:n_joint], []
+        for batch in design.batches:
+            view = self.coef[n_joint : n_joint + batch.squares.size]
+            self.batch_coef.append(view.reshape(batch.squares.shape))
+            n_joint += batch.squares.size
+        self.coef[0] = constant
+        start = max(scales.level * len(design.joint), scales.ridge)
+        self.joint_penalties = np.where(design.charges > 0, start, scales.ridge)
+        self.joint_penalties[0] = 0.0
+        self.batch_penalties: list[Floats] = []
+        self.spectra: list[Spectrum] = []
+
+    def reweigh(self, weights: Floats, rematch: bool) -> None:
+        """Rebuild the smoothers for new working weights. The function stays the same."""
+        self.weights = weights
+        self.products = lines.weighted_products(self.design.joint, weights)
+        old, self.spectra = self.spectra, []
+        for at, batch in enumerate(self.design.batches):
+            spectrum = smoothers.decompose(batch, weights, self.scales.ridge, self._kernels)
+            self.spectra.append(spectrum)
+            goals = self.goals[at]
+            if not old:
+                self.batch_penalties.append(self._matched(at))
+                continue
+            self._turn(at, old[at], spectrum)
+            if rematch and not goals.is_auto.all():
+                penalties = self.batch_penalties[at]
+                self.batch_penalties[at] = np.where(goals.is_auto, penalties, self._matched(at))
+
+    def begin_step(self, dispersion: float | None) -> None:
+        """With a dispersion, the coming sweeps choose the penalties that are left to the data."""
+        self._smoothers = [
+            smoothers.fixed_smoothers(spectrum, penalties)
+            if dispersion is None or not goals.is_auto.any()
+            else smoothers.searching_smoothers(
+                spectrum, penalties, goals, self.scales.level, dispersion
+            )
+            for spectrum, penalties, goals in zip(
+                self.spectra, self.batch_penalties, self.goals, strict=True
+            )
+        ]
+        searches = dispersion is not None and self.design.charges.any()
+        self._prices = self.design.charges * dispersion if dispersion and searches else None
+        self._inverse: Floats | None = None
+
+    def sweep(self, residuals: Floats, tie_tolerance: float) -> Floats:
+        """Fit the joint columns and then each smoother; return the predictor's change by row."""
+        joint, coef = self.design.joint, self.joint_coef
+        sums = joint @ residuals
+        if self._inverse is None:
+            if self._prices is not None:
+                self.joint_penalties = lines.choose_penalties(
+                    self.products,
+                    sums + self.products @ coef,
+                    self.joint_penalties,
+                    self._prices,
+                    self.scales.ridge,
+                )
+            self._inverse = lines.penalized_inverse(self.products, self.joint_penalties)
+            self._unused = np.isinf(self.joint_penalties)
+            self._pull = np.where(self._unused, 0.0, self.joint_penalties)
+        dropped = coef * self._unused
+        step = self._inverse @ (sums + self.products @ dropped - self._pull * coef) - dropped
+        coef += step
+        change = step @ joint
+        state = Sweep(self.weights, residuals - self.weights * change, change, tie_tolerance)
+        for at, batch in enumerate(self.design.batches):
+            own = self.batch_coef[at]
+            self.batch_penalties[at] = self._kernels.sweep(batch.rows, self._smoothers[at], own, state)
+            if batch.basis is None:
+                seen = batch.squares > 0
+                means = own.sum(axis=1) / seen.sum(axis=1)
+                own -= means[:, None] * seen
+                coef[0] += means.sum()
+        return change
+
+    def penalties(self) -> Floats:
+        """Return the penalty on each item of `coef`."""
+        spread = zip(self.batch_penalties, self.batch_coef, strict=True)
+        return np.concatenate([self.joint_penalties, *(p.repeat(c.shape[1]) for p, c in spread)])
+
+    def joint_df(self) -> Floats:
+        inverse = lines.penalized_inverse(self.products, self.joint_penalties)
+        df: Floats = (inverse * self.products).sum(axis=1)
+        return df
+
+    def batch_df(self, at: int) -> Floats:
+        information, penalties = self.spectra[at].information, self.batch_penalties[at]
+        df = smoothers.trace(information, penalties)
+        if self.design.batches[at].basis is None:
+            # The constant is fitted anyway, so its part of the trace does not count.
+            kept = information / (information + penalties[:, None])
+            df -= (kept * kept).sum(axis=1) / np.maximum(df, 1e-300)
+        return df
+
+    def df(self) -> float:
+        by_batch = (self.batch_df(at).sum() for at in range(len(self.spectra)))
+        return float(self.joint_df().sum() + sum(by_batch))
+
+    def _matched(self, at: int) -> Floats:
+        information, goals = self.spectra[at].information, self.goals[at]
+        if self.design.batches[at].basis is not None:
+            return smoothers.match_df(information, goals)
+        return np.where(goals.is_auto, self.scales.level, goals.least_penalty)
+
+    def _turn(self, at: int, old: Spectrum, new: Spectrum) -> None:
+        if old.rotation is None or new.rotation is None:
+            return
+        coef = self.batch_coef[at][..., None]
+        turned = new.rotation.transpose(0, 2, 1) @ (old.rotation @ coef)
+        shed = (new.straight @ turned - old.straight @ coef)[..., 0]
+        coef[:] = turned
+        self.joint_coef[self.goals[at].lines] += shed[:, 1]
+        self.joint_coef[0] += shed[:, 0].sum()

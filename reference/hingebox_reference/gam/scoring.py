@@ -1,0 +1,117 @@
+"""Local scoring: Newton's method, with backfitting for each step (spec/gam.md, G11 and G12)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hingebox_reference.arrays import Floats
+from hingebox_reference.gam.backfitting import Quadratic, backfit
+from hingebox_reference.gam.design import Design
+from hingebox_reference.gam.kernels import GamKernels
+from hingebox_reference.gam.predictor import Predictor
+from hingebox_reference.gam.response import Response
+from hingebox_reference.gam.smoothers import Scales
+from hingebox_reference.progress import Progress
+from hingebox_reference.ties import tie_tolerance
+
+LINK_RIDGE, RIDGE_SHARE = 1e-4, 1e-9
+# After this many steps the penalties stay as they are, so that the fit is sure to converge.
+SEARCH_STEPS = 25
+# The search ends with a step that moves less than this many dispersions.
+SEARCH_MOVEMENT = 0.1
+SWEEP_TOLERANCE, STEP_TOLERANCE, ROUGH_SHARE = 1e-10, 1e-8, 1e-2
+MAX_HALVINGS = 60
+
+
+class Step(NamedTuple):
+    halvings: int
+    deviance: float
+
+
+class Scored(NamedTuple):
+    predictors: list[Predictor]
+    steps: tuple[Step, ...]
+    converged: bool
+    dispersion: float
+
+
+def local_scoring(
+    design: Design, response: Response, max_steps: int, kernels: GamKernels, progress: Progress
+) -> Scored:
+    predictors = [
+        Predictor(design, _scales(response, level), constant, kernels)
+        for level, constant in zip(response.levels, response.constants, strict=True)
+    ]
+    is_auto = any(plan.request.df is None for plan in design.plans)
+    searching = is_auto or bool(design.charges.any())
+    values, deviance = response.null_predictors, response.null_deviance
+    least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
+    steps: list[Step] = []
+    converged = False
+    while len(steps) < max_steps and not converged:
+        quadratic = response.quadratic(values)
+        if not (steps and response.has_fixed_weights):
+            for predictor, weights in zip(predictors, quadratic.curvatures, strict=True):
+                predictor.reweigh(weights, rematch=len(steps) < SEARCH_STEPS)
+        price = _dispersion(response, predictors, deviance, is_auto) if searching and steps else None
+        for predictor in predictors:
+            predictor.begin_step(price)
+
+        scale = max(deviance, least_scale)
+        is_exact = response.name == "gaussian" and not searching
+        share = 0.0 if is_exact else ROUGH_SHARE
+        before = [predictor.coef.copy() for predictor in predictors]
+        ties = tie_tolerance(scale, response.null_deviance)
+        fit = backfit(predictors, quadratic, SWEEP_TOLERANCE * scale, share, ties)
+        halvings, values, deviance = _halve(response, quadratic, values, fit.change, deviance, scale)
+        if halvings:
+            for predictor, coef in zip(predictors, before, strict=True):
+                predictor.coef[:] = coef + (predictor.coef - coef) / 2.0**halvings
+        steps.append(Step(halvings, deviance * response.unit**2))
+        progress(len(steps), max_steps)
+
+        is_still = fit.settled if is_exact else fit.movement <= STEP_TOLERANCE * scale
+        converged = is_still and not halvings and (price is not None or not searching)
+        if price is not None:
+            searching = fit.movement > SEARCH_MOVEMENT * price and len(steps) < SEARCH_STEPS
+    if response.name == "gamma":
+        deviance = response.pearson(response.quadratic(values))
+    dispersion = _dispersion(response, predictors, deviance, is_auto)
+    return Scored(predictors, tuple(steps), converged, dispersion)
+
+
+def _scales(response: Response, level: float) -> Scales:
+    ridge = RIDGE_SHARE * response.n_rows * level
+    return Scales(response.n_rows, level, max(ridge, 0 if response.has_fixed_weights else LINK_RIDGE))
+
+
+def _dispersion(
+    response: Response, predictors: list[Predictor], deviance: float, is_auto: bool
+) -> float:
+    """Counts that vary more than Poisson's law allows would otherwise be smoothed too little."""
+    if response.name == "multinomial" or (response.name == "poisson" and not is_auto):
+        return 1.0
+    spare_rows = max(response.n_rows - predictors[0].df(), 1.0)
+    return max(deviance / spare_rows, 1.0 if response.name == "poisson" else 1e-8)
+
+
+def _halve(
+    response: Response,
+    quadratic: Quadratic,
+    values: Floats,
+    change: Floats,
+    deviance: float,
+    scale: float,
+) -> tuple[int, Floats, float]:
+    """Halve a step until the deviance is not much above what the quadratic promised.
+
+    With fixed penalties this makes the penalized deviance fall, yet it needs no penalties.
+    """
+    bend, slope = np.vdot(change, quadratic.times(change)), np.vdot(change, quadratic.slopes)
+    allowed = float(1.9 * bend - 2 * slope)
+    for halvings in range(MAX_HALVINGS + 1):
+        trial = values + (change / 2.0**halvings if halvings else change)
+        reached = response.deviance(trial)
+        if reached <= deviance + allowed / 2.0**halvings + 1e-9 * scale:
+            break
+    return halvings, trial, reached

@@ -1,0 +1,111 @@
+"""Each term's smoother under the working weights, and its penalty (spec/gam.md, G6 and G7)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hingebox_reference.arrays import Bools, Floats, Ints
+from hingebox_reference.gam.design import Batch, Design, level_weights
+from hingebox_reference.gam.kernels import GamKernels, Smoothers
+from hingebox_reference.gam.splines import gram
+
+# The penalties that a search may choose, in units of the constant model's working weight.
+LADDER = np.append(np.inf, 2.0 ** np.arange(36, -13, -1))
+START_DF = 3.0
+
+
+class Scales(NamedTuple):
+    n_rows: float
+    level: float
+    """A row's working weight in the constant model."""
+    ridge: float
+    """The least penalty on a line of variance 1."""
+
+
+class Goals(NamedTuple):
+    """For each term of a batch, what its penalty should achieve."""
+
+    lines: Ints
+    is_auto: Bools
+    df: Floats
+    """Of the bends alone; where the data will choose, the value to start from."""
+    least_penalty: Floats
+
+
+class Spectrum(NamedTuple):
+    """A batch's bends, freed of their own constant and line, and turned to be uncorrelated."""
+
+    information: Floats
+    rotation: Floats | None = None
+    """Terms by bends by directions."""
+    straight: Floats | None = None
+    """Terms by 2 by directions: the constant and the line that each direction has shed."""
+    directions: Floats | None = None
+
+
+def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
+    plans = [design.plans[at] for at in batch.terms]
+    start = min(START_DF, scales.n_rows / (4 * len(design.plans)))
+    wanted = [start if p.request.df is None else p.request.df - bool(p.line) for p in plans]
+    available = np.count_nonzero(batch.squares > (0.0 if batch.basis is None else 1e-6), axis=1)
+    is_auto = np.array([plan.request.df is None for plan in plans])
+    if batch.basis is None:
+        df, least = np.where(is_auto, available / 2, available), scales.ridge / available
+    else:
+        df = np.minimum(wanted, available * np.where(is_auto, 0.75, 1.0))
+        last = batch.squares[np.arange(len(df)), (np.ceil(df).astype(int) - 1).clip(0)]
+        least = np.maximum(last, 1e-3) * max(scales.ridge / scales.n_rows, 1e-7 * scales.level)
+    return Goals(np.array([plan.line for plan in plans]), is_auto, df, least)
+
+
+def decompose(batch: Batch, weights: Floats, ridge: float, kernels: GamKernels) -> Spectrum:
+    rows, basis = batch.rows, batch.basis
+    if basis is None:
+        return Spectrum(level_weights(rows, weights))
+    if rows.dense is None:
+        products = gram(basis, kernels.moments(rows, weights))
+    else:
+        products = (rows.dense * weights @ rows.dense.T)[None]
+    products[:, 1, 1] += ridge
+    straight = np.linalg.solve(products[:, :2, :2], products[:, :2, 2:])
+    information, rotation = np.linalg.eigh(products[:, 2:, 2:] - products[:, 2:, :2] @ straight)
+    information, rotation = information[:, ::-1].clip(0.0), rotation[..., ::-1]
+    straight = straight @ rotation
+    functions = np.concatenate([-straight, rotation], axis=1)
+    directions = functions.transpose(0, 2, 1) @ basis.transpose(0, 2, 1)
+    return Spectrum(information, rotation, straight, directions)
+
+
+def match_df(information: Floats, goals: Goals) -> Floats:
+    """Return the penalties at which each smoother's trace is the goal, by Newton's method."""
+    least = np.maximum(goals.least_penalty, 1e-13 * information.max(axis=1))
+    guess = np.minimum(goals.df.astype(int), information.shape[1] - 1)
+    penalties = np.maximum(2 * information[np.arange(len(least)), guess], least)
+    for _ in range(60):
+        kept = information / (information + penalties[:, None])
+        step = (kept.sum(axis=1) - goals.df) / ((kept - kept * kept).sum(axis=1) + 1e-300)
+        moved = np.maximum(penalties * np.exp(np.minimum(np.maximum(step, -1.5), 1.5)), least)
+        if abs(moved / penalties - 1.0).max() < 1e-6:
+            break
+        penalties = moved
+    return np.where(goals.df > 0, moved, np.inf)
+
+
+def fixed_smoothers(spectrum: Spectrum, penalties: Floats) -> Smoothers:
+    costs = np.zeros((len(penalties), 1))
+    return Smoothers(spectrum.directions, spectrum.information, penalties[:, None], costs)
+
+
+def searching_smoothers(
+    spectrum: Spectrum, penalties: Floats, goals: Goals, level: float, dispersion: float
+) -> Smoothers:
+    """Offer the whole ladder, at the costs that make a sweep maximize the marginal likelihood."""
+    ladders = np.maximum(level * LADDER, goals.least_penalty[:, None])
+    ladders = np.where(goals.is_auto[:, None], ladders, penalties[:, None])
+    costs = np.log1p(spectrum.information[:, None] / ladders[..., None]).sum(axis=2)
+    return Smoothers(spectrum.directions, spectrum.information, ladders, dispersion * costs)
+
+
+def trace(information: Floats, penalties: Floats) -> Floats:
+    df: Floats = (information / (information + penalties[:, None])).sum(axis=1)
+    return df
