@@ -14,6 +14,7 @@ from hingebox_reference.gam.settings import TermKind, TermRequest
 from hingebox_reference.gam.splines import Spline, spline_bases
 
 MARGIN_CELLS, MARGIN_BENDS = 12, 4
+USUAL_DF = 4.0
 # A gap has an effect of its own once its squared Z score passes this.
 GAP_CHARGE = 4.0
 
@@ -113,8 +114,8 @@ def _spline_batch(
     for at, (kind, request, spread, _, _) in enumerate(plans):
         if spread is not None and kind in ("spline", "cyclic"):
             df, period = request.df, request.period if kind == "cyclic" else 0.0
-            n_cells = int(6 * spread.weight**0.15 + 0.5) if df is None else max(24, int(8 * df))
-            knots, stiffness = place_knots(spread, min(max(n_cells, 6), 400), period)
+            n_cells = int(6 * spread.weight**0.15 + 0.5) if df is None else 24 + int(8 * df)
+            knots, stiffness = place_knots(spread, min(n_cells, 400), df or USUAL_DF, period)
             terms.append(at)
             splines.append(Spline(request.columns[0], knots, kind == "cyclic", spread, stiffness))
     return [Batch(terms, *_bases(splines, values, weights, kernels), splines)] if terms else []
@@ -181,7 +182,7 @@ def _margin(
     """Return presence, the line and some bends of variance 1; and the roughness of the last two."""
     spread = read_spread(values[:, column], weights)
     assert spread is not None
-    knots, stiffness = place_knots(spread, MARGIN_CELLS)
+    knots, stiffness = place_knots(spread, MARGIN_CELLS, USUAL_DF)
     spline = Spline(column, knots, False, spread, stiffness)
     _, (basis,), (squares,) = _bases([spline], values, weights, kernels)
     squares = squares[: min(MARGIN_BENDS, spread.n_distinct - 2)]

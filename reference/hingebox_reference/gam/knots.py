@@ -74,19 +74,22 @@ def read_spread(x: Floats, weights: Floats | None, period: float = 0.0) -> Sprea
 
 
 def candidate_count(n_distinct: int) -> int:
-    """Every value up to 50, then ever fewer: 100 of 200, 140 of 800 and 200 of 3,200."""
-    if n_distinct <= 50:
+    """Every value below 50, then ever fewer, as R's gam takes them: about 200 of 3,200."""
+    if n_distinct < 50:
         return n_distinct
     for low, high, fewest, most in ((50, 200, 50, 100), (200, 800, 100, 140), (800, 3200, 140, 200)):
         if n_distinct < high:
-            return int(fewest * (most / fewest) ** ((n_distinct - low) / (high - low)))
-    return int(200 + (n_distinct - 3200) ** 0.2 + 1e-9)
+            count = fewest * (most / fewest) ** ((n_distinct - low) / (high - low))
+            return int(count) - (n_distinct in (50, 200))
+    return int(200 + (n_distinct - 3200) ** 0.2 + 1e-9) - (n_distinct == 3200)
 
 
-def place_knots(spread: Spread, n_cells: int, period: float = 0.0) -> tuple[Floats, float]:
+def place_knots(
+    spread: Spread, n_cells: int, df: float, period: float = 0.0
+) -> tuple[Floats, float]:
     """Thin the candidates so that cells are about as wide as each other, in local bandwidths.
 
-    Also return the roughness penalty whose bandwidth is about one cell, for a range of 1.
+    Also return the unit of roughness, for a range of 1: a penalty well below the one for `df`.
     """
     candidates, below = spread.candidates, spread.weight_below
     if period and candidates[0] + period > candidates[-1]:
@@ -95,7 +98,8 @@ def place_knots(spread: Spread, n_cells: int, period: float = 0.0) -> tuple[Floa
     widths = (candidates[1:] - candidates[:-1]) / (candidates[-1] - candidates[0])
     widths[widths < RESOLUTION] = 0.0
     spans: list[float] = ((widths**3 * (below[1:] - below[:-1])) ** 0.25).tolist()
-    unit = _cell_size(spans, n_cells)
+    falling = sorted(filter(None, spans), reverse=True)
+    unit = _cell_size(falling, n_cells)
 
     kept, filled = [0], 0.0
     for at, span in enumerate(spans):
@@ -109,12 +113,11 @@ def place_knots(spread: Spread, n_cells: int, period: float = 0.0) -> tuple[Floa
     if filled >= 0.25 or len(kept) == 1:
         kept.append(len(spans))
     kept[-1] = len(spans)
-    return candidates[kept], unit**4 / 16
+    return candidates[kept], _cell_size(falling, min(3 * df + 3, 2 * len(falling))) ** 4 / 16
 
 
-def _cell_size(spans: list[float], n_cells: int) -> float:
+def _cell_size(falling: list[float], n_cells: float) -> float:
     """Solve: the sum of min(MOST_CELLS_PER_SPAN, span / size) is n_cells, or as near as can be."""
-    falling = sorted((span for span in spans if span), reverse=True)
     for n_long, longest in enumerate(falling):
         n_left = n_cells - MOST_CELLS_PER_SPAN * n_long
         size = math.fsum(falling[n_long:]) / n_left

@@ -32,13 +32,19 @@ class Predictor:
         self.batch_penalties: list[Floats] = []
         self.spectra: list[Spectrum] = []
 
-    def reweigh(self, weights: Floats, rematch: bool) -> None:
-        """Rebuild the smoothers for new working weights. The function stays the same."""
+    def reweigh(self, weights: Floats, rematch: bool, are_own: bool) -> None:
+        """Rebuild the smoothers for new working weights. The function stays the same.
+
+        `are_own` says that these are the rows' own weights, for which the bases were made.
+        """
         self.weights = weights
         self.products = lines.weighted_products(self.design.joint, weights)
         old, self.spectra = self.spectra, []
         for at, batch in enumerate(self.design.batches):
-            spectrum = smoothers.decompose(batch, weights, self.scales.ridge, self._kernels)
+            if are_own and batch.rows.dense is None:
+                spectrum = smoothers.own_spectrum(batch)
+            else:
+                spectrum = smoothers.decompose(batch, weights, self.scales.ridge, self._kernels)
             self.spectra.append(spectrum)
             goals = self.goals[at]
             if not old:

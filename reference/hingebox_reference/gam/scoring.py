@@ -14,7 +14,7 @@ from hingebox_reference.gam.smoothers import Scales
 from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
 
-LINK_RIDGE, RIDGE_SHARE = 1e-4, 1e-9
+LINK_RIDGE, RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-4, 1e-9, 1e-4
 # After this many steps the penalties stay as they are, so that the fit is sure to converge.
 SEARCH_STEPS = 25
 # The search ends with a step that moves less than this many dispersions.
@@ -38,22 +38,27 @@ class Scored(NamedTuple):
 def local_scoring(
     design: Design, response: Response, max_steps: int, kernels: GamKernels, progress: Progress
 ) -> Scored:
+    crowding = min(len(design.joint) / response.n_rows, 1.0)
     predictors = [
-        Predictor(design, _scales(response, level), constant, kernels)
+        Predictor(design, _scales(response, level, crowding), constant, kernels)
         for level, constant in zip(response.levels, response.constants, strict=True)
     ]
     is_auto = any(plan.request.df is None for plan in design.plans)
     searching = is_auto or bool(design.charges.any())
     values, deviance = response.null_predictors, response.null_deviance
     least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
+    # Many columns can fit few rows exactly, which says nothing about the noise.
+    least_price = 1e-2 * crowding**2 * response.null_deviance / response.n_rows
     steps: list[Step] = []
     converged = False
     while len(steps) < max_steps and not converged:
         quadratic = response.quadratic(values)
         if not (steps and response.has_fixed_weights):
             for predictor, weights in zip(predictors, quadratic.curvatures, strict=True):
-                predictor.reweigh(weights, rematch=len(steps) < SEARCH_STEPS)
-        price = _dispersion(response, predictors, deviance, is_auto) if searching and steps else None
+                predictor.reweigh(weights, len(steps) < SEARCH_STEPS, response.has_fixed_weights)
+        price = None
+        if searching and steps:
+            price = max(_dispersion(response, predictors, deviance, is_auto), least_price)
         for predictor in predictors:
             predictor.begin_step(price)
 
@@ -80,8 +85,8 @@ def local_scoring(
     return Scored(predictors, tuple(steps), converged, dispersion)
 
 
-def _scales(response: Response, level: float) -> Scales:
-    ridge = RIDGE_SHARE * response.n_rows * level
+def _scales(response: Response, level: float, crowding: float) -> Scales:
+    ridge = (RIDGE_SHARE + CROWDED_RIDGE_SHARE * crowding**4) * response.n_rows * level
     return Scales(response.n_rows, level, max(ridge, 0 if response.has_fixed_weights else LINK_RIDGE))
 
 

@@ -58,6 +58,16 @@ def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
     return Goals(np.array([plan.line for plan in plans]), is_auto, df, least)
 
 
+def own_spectrum(batch: Batch) -> Spectrum:
+    """Under the rows' own weights, the bends are uncorrelated as they are."""
+    if batch.basis is None:
+        return Spectrum(batch.squares)
+    n_terms, size = batch.squares.shape
+    rotation = np.broadcast_to(np.eye(size), (n_terms, size, size))
+    directions = np.ascontiguousarray(batch.basis[..., 2:].transpose(0, 2, 1))
+    return Spectrum(batch.squares, rotation, np.zeros((n_terms, 2, size)), directions)
+
+
 def decompose(batch: Batch, weights: Floats, ridge: float, kernels: GamKernels) -> Spectrum:
     rows, basis = batch.rows, batch.basis
     if basis is None:
