@@ -1,6 +1,7 @@
 """The look that all plots share. No function here shows a figure or changes global settings."""
 
 import math
+import re
 import textwrap
 from typing import Any
 
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hingebox.table.schema import Column
+from hingebox.text import printable
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
 
@@ -16,6 +18,8 @@ from hingebox_reference.errors import InputError
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MAIN, ACCENT, MUTED = COLOURS[0], COLOURS[1], "#8A8A8A"
 PANEL_SIZE = (3.4, 2.7)
+# The characters that fit along each side of such a panel.
+X_WIDTH, Y_WIDTH = 32, 24
 
 
 def panels(
@@ -55,14 +59,31 @@ def figure_of(plotted: Any) -> Figure:
     return figure
 
 
-def label(text: object, width: int = 32) -> str:
-    """Wrap a caller's text, and keep matplotlib from reading its dollar signs as mathematics."""
-    return "\n".join(textwrap.wrap(str(text), width)).replace("$", r"\$")
+def label(text: object, width: int = X_WIDTH) -> str:
+    """Wrap a caller's text at spaces and underscores; its dollar signs are not mathematics."""
+    lines = [""]
+    for word in re.findall(rf"[^ _]{{1,{width}}}[ _]*|[ _]+", printable(str(text))):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    return "\n".join(line.rstrip() for line in lines).replace("$", r"\$")
+
+
+def shared_legend(panel: Axes, owns_figure: bool) -> None:
+    """Show one panel's legend above all panels, or inside it if the figure is the caller's."""
+    handles, names = panel.get_legend_handles_labels()
+    if owns_figure:
+        n_columns = min(len(names), 5)
+        place = "outside upper center"
+        panel.figure.legend(handles, names, loc=place, ncols=n_columns, fontsize=8, frameon=False)
+    else:
+        panel.legend(fontsize=7, ncols=1 + len(names) // 6)
 
 
 def label_axis(axis: Any, column: Column) -> None:
     """Name an x or y axis after a column, and write dates and booleans as such."""
-    axis.set_label_text(label(column.name), fontsize=9)
+    width = X_WIDTH if axis.axis_name == "x" else Y_WIDTH
+    axis.set_label_text(label(column.name, width), fontsize=9)
     if column.kind == "boolean":
         axis.set_ticks([0, 1], ["False", "True"])
     elif column.kind == "date":

@@ -52,7 +52,9 @@ def test_each_step_is_the_best_of_all_pairs(seed, degree):
         added = [(*step.parent, factor) for factor in step.factors]
         terms += added
         if step.factors[0].kind == "missing":
-            added.insert(1, (*step.parent, reflected(step.factors[0])))
+            sides = [added.pop(0), (*step.parent, reflected(step.factors[0]))]
+            sizes = weights @ (basis(sides, X) > 0)
+            added += [side for side, n in zip(sides, sizes, strict=True) if n <= 0.75 * sum(sizes)]
         parents += [term for term in added if len(term) < degree]
     assert len(terms) >= 10
 

@@ -97,6 +97,15 @@ def test_where_an_input_is_missing_another_can_stand_in():
     assert model.score(X, y) > 0.999
 
 
+def test_a_few_gaps_in_one_input_do_not_switch_off_another():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        X = random.random((300, 5))
+        y = np.sin(6 * X).sum(axis=1) + 0.3 * random.normal(size=300)
+        model = MARSRegressor().fit(np.where(random.random(X.shape) < 0.03, np.nan, X), y)
+        assert "present" not in str(model.terms_)
+
+
 def test_contributions_add_up_to_the_unclipped_prediction():
     X, y = mixed()
     model, far = MARSRegressor().fit(X, y), X.assign(age=X["age"] * 100.0)

@@ -106,21 +106,29 @@ class ForwardPass:
             added.append(factor)
             self.bill.add((*parent, factor), best.spare_levels)
             if can_grow:
-                self._open((*parent, factor), search.add_parent(number, factor))
-            if can_grow and kind in ("missing", "in"):
-                other = reflection(factor)
-                self._open((*parent, other), search.add_parent(number, other))
+                self._add_parents(number, factor)
         self.n_terms += len(added)
         self.discounts[best.column] = 1.0
         self.steps.append(Step(parent, tuple(added), best.spare_levels, self.rss))
 
-    def _open(self, term: Term, support: float) -> None:
-        """Record the search's newest parent, and say what may be tried under it (M3 and M5)."""
+    def _add_parents(self, number: int, factor: Factor) -> None:
+        parent = self.parents[number]
+        if factor.kind not in ("missing", "in"):
+            self._open((*parent, factor), self.search.add_parent(number, factor))
+            return
+        sides = factor, reflection(factor)
+        supports = [int(self.search.add_parent(number, side) + HALF) for side in sides]
+        for side, support in zip(sides, supports, strict=True):
+            # A near copy of its own parent would win by luck, and leave the other rows unfitted.
+            self._open((*parent, side), support, is_closed=4 * support > 3 * sum(supports))
+
+    def _open(self, term: Term, support: float, is_closed: bool = False) -> None:
+        """Record the search's next parent, and say what may be tried under it (M3 and M5)."""
         settings, number = self.settings, len(self.parents)
         self.parents.append(term)
         n_rows = int(support + HALF)
         limits = spans(n_rows, self.n_columns, bool(term), settings.minspan, settings.endspan)
-        if limits is None:
+        if limits is None or is_closed:
             return
         uses = self.uses.copy()
         for factor in term:

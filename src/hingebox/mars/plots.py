@@ -13,11 +13,13 @@ from hingebox.plotting import (
     COLOURS,
     MAIN,
     MUTED,
+    Y_WIDTH,
     drawn,
     label,
     label_axis,
     label_levels,
     panels,
+    shared_legend,
 )
 from hingebox.table.schema import Column, Schema
 from hingebox_reference.arrays import Floats
@@ -84,8 +86,8 @@ def plot_parts(
             panel.sharey(axes[0])
     if columns:
         axes[0].autoscale(axis="y")
-        if axes[0].get_legend_handles_labels()[0]:
-            axes[0].legend(fontsize=7, frameon=False, ncols=1 + len(sides) // 6)
+        if len(sides) > 1:
+            shared_legend(axes[0], owns_figure=ax is None)
     for panel, pair in zip(axes[len(columns) :], pairs, strict=False):
         _draw_surface(panel, fit, schema, pair, sides[response], response)
     return drawn(axes)
@@ -123,7 +125,7 @@ def _draw_effect(ax: Axes, fit: MarsFit, column: Column, position: int, sides: l
     _label(ax.xaxis, column, grid)
     if grid.levels:
         ax.set_xlim(-0.5, len(grid.levels) - 0.5)
-    ax.set_ylabel(label(sides[0] if len(sides) == 1 else "prediction"), fontsize=9)
+    ax.set_ylabel(label(sides[0] if len(sides) == 1 else "model output", Y_WIDTH), fontsize=9)
 
 
 def _draw_surface(
@@ -138,7 +140,7 @@ def _draw_surface(
         ax.contour(x, y, heights, colors="white", linewidths=0.5, linestyles="solid")
     bar = ax.figure.colorbar(mesh, ax=ax)
     bar.ax.tick_params(labelsize=7)
-    bar.set_label(label(side), fontsize=8)
+    bar.set_label(label(side, Y_WIDTH), fontsize=8)
     _label(ax.xaxis, schema.columns[pair[0]], across)
     _label(ax.yaxis, schema.columns[pair[1]], up)
 

@@ -48,8 +48,10 @@ def equations(sides: list[str], terms: list[NamedTerm], coef: Floats) -> str:
     cells = [[format_number(value, scale) for value in coef[0]]]
     cells += [[format_number(value) for value in row] for row in coef[1:]]
     if len(sides) > 1:
-        rows = [[str(term), *row] for term, row in zip(terms, cells, strict=True)]
-        return text_table(["term", *sides], rows)
+        lines = text_table(sides, cells, left=0).splitlines()
+        return "\n".join(
+            f"{line}  {term}" for line, term in zip(lines, ["term", *terms], strict=True)
+        )
     width = max(len(row[0].lstrip("-")) for row in cells)
     lines = [f"{printable(sides[0])} ="]
     for term, (text,) in zip(terms, cells, strict=True):

@@ -120,7 +120,7 @@ def _table_cases() -> Iterator[Described]:
     yield "relative weights", "C3", "unweighted sums", _inputs(X, y)._replace(weights=shares)
     both = _inputs(X, np.column_stack([y, 3 * X[:, 1] ** 2]))
     yield "two responses", "M8 M12", "searching or pruning on one response", both
-    gappy = np.where(random.random(X.shape) < 0.2, np.nan, X)
+    gappy = np.where(random.random(X.shape) < [0.35, 0.1, 0.2], np.nan, X)
     gap_effect = _inputs(gappy, y + np.isnan(gappy[:, 0]) * X[:, 1], max_terms=11)
     yield "gaps", "M4 M9 M15", "imputing, or no present() parent", gap_effect
     levels = random.integers(8, size=60).astype(np.float64)
