@@ -89,7 +89,7 @@ def _choose_task(y: "pd.Series[Any]", task: str | None) -> tuple["pd.Series[Any]
     """Return the target as the estimator needs it, whether it is classes, and the reason."""
     if y.dtype.kind in "mM":
         raise InputError(f"The target {y.name!r} holds dates or times, not numbers or classes.")
-    if isinstance(y.dtype, pd.CategoricalDtype):
+    if y.dtype.kind == "O":
         if task == "regression":
             raise InputError(
                 f"Regression needs numbers, but in the target {y.name!r}, row {y.index[0]} has "

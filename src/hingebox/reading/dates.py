@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,19 @@ def is_time(cell: str) -> bool:
 def parse_dates(cells: Sequence[str], order: str) -> NDArray[np.datetime64]:
     """Return each cell's moment in UTC, or NaT. `order` settles only what a cell leaves open."""
     forms = [cell if _ISO.fullmatch(cell) else _iso_form(cell, order) for cell in cells]
-    moments = pd.to_datetime(np.array(forms, object), format="ISO8601", errors="coerce", utc=True)
+    return _from_iso(np.array(forms, dtype=object))
+
+
+def parse_stamps(cells: Any) -> NDArray[np.datetime64] | None:
+    """Read a pandas array of ISO time stamps of one length in one step; None for other text."""
+    if not _ISO.fullmatch(cells[0]) or pd.Series(cells).str.len().ne(len(cells[0])).any():
+        return None
+    moments = _from_iso(cells)
+    return None if np.isnat(moments).any() else moments
+
+
+def _from_iso(cells: Any) -> NDArray[np.datetime64]:
+    moments = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True, cache=False)
     return np.array(moments.tz_localize(None).as_unit("us"), dtype="datetime64[us]")
 
 

@@ -13,7 +13,7 @@ from hingebox.reading.numbers import is_number
 from hingebox.reading.settings import Note
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_strays
-from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH, quoted
+from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH, WITH_UNIT, quoted
 from hingebox.table.columns import NUMBERS_THAT_ARE_NOT_CODES
 from hingebox_reference.arrays import Bools
 from hingebox_reference.errors import InputError
@@ -25,7 +25,6 @@ RARE_SHARE = 0.1
 
 OR_CATEGORICAL = ", or --categorical {!r} if the column holds categories"
 
-_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\d\s]{0,9})")
 _OPEN_ENDED = re.compile(r"\d+ ?(\+|(or )?more)|[<>]=? ?\d+|\d+ ?- ?\d+")
 _CODE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 
@@ -99,7 +98,7 @@ def _refuse_units(column: TextColumn, sample: list[str]) -> None:
     """Measurements such as "12 kg" would otherwise pass for IDs or for many categories."""
     if len(sample) <= NUMBERS_THAT_ARE_NOT_CODES:
         return
-    found = (_WITH_UNIT.fullmatch(cell) for cell in sample if not is_number(cell))
+    found = (WITH_UNIT.fullmatch(cell) for cell in sample if not is_number(cell))
     for unit, count in Counter(match[1] for match in found if match).most_common(1):
         if 2 * count > len(sample):
             place = column.point_at(np.array([cell.endswith(unit) for cell in column.cells]))

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, islice, pairwise, repeat
+from typing import Any, NamedTuple
 
 from hingebox.reading.numbers import evident_mark, is_number, is_plain
 from hingebox.reading.records import Record, lines_of, split_records, swallows_rows
@@ -39,11 +39,15 @@ class Layout(NamedTuple):
     def mark(self) -> str:
         return self.decimal or ("," if self.separator == ";" else ".")
 
-    def plain_columns(self, gaps: frozenset[str]) -> set[int]:
-        """Return the columns that begin with plain numbers and gaps only."""
-        filled = [set(cells) - gaps for cells in _columns(self.sample, len(self.names))]
-        mark = self.mark
-        return {at for at, cells in enumerate(filled) if cells and _all_plain(cells, mark)}
+    def text_types(self, gaps: frozenset[str], as_text: Collection[str]) -> dict[int, Any]:
+        """Choose a pandas type for each column, bar those that begin with plain numbers only."""
+        types: dict[int, Any] = {}
+        for at, cells in enumerate(_columns(self.sample, len(self.names))):
+            found = set(cells) - gaps
+            is_numeric = bool(found) and all(map(is_plain, found, repeat(self.mark)))
+            if self.names[at] in as_text or not is_numeric:
+                types[at] = "category" if len(found) < 0.98 * len(cells) else str
+        return types
 
 
 def find_layout(head: str, reading: Reading, wanted: Iterable[str], note: Note) -> Layout:
@@ -77,7 +81,7 @@ def find_layout(head: str, reading: Reading, wanted: Iterable[str], note: Note) 
         first += 1
     body = [row for row in rows[first:] if any(row)]
     header = _fit_header(rows[at], body, "".join(r.text for r in records[first : first + 1]))
-    decimal = reading.decimal or evident_mark({cell for row in body for cell in row})
+    decimal = reading.decimal or evident_mark(chain.from_iterable(body))
     n_named = max(position for position, name in enumerate(header, 1) if name)
     return Layout(separator, _named(header), n_named, at + 1, records[:first], decimal, body)
 
@@ -96,7 +100,7 @@ def _find_separator(head: str, wanted: set[str]) -> str:
     def merit(separator: str) -> tuple[bool, int]:
         rows = [record.cells for record in _sample(head, separator) if not record.is_blank]
         width = _usual_width(rows)
-        is_named = any(_hits(row, wanted) for row in rows[:LEAST_SAMPLE_ROWS] if wanted)
+        is_named = any(_hits(row, wanted) for row in rows[:LEAST_SAMPLE_ROWS])
         return is_named, sum(len(row) == width for row in rows) if width > 1 else 0
 
     start = head[: 4 * SAMPLE_CHARACTERS]
@@ -127,6 +131,8 @@ def _find_header(rows: Sequence[Row], wanted: set[str]) -> int:
     for at, row in enumerate(rows[: end + LEAST_SAMPLE_ROWS]):
         if (at in full or (at < end and len(row) >= n_used)) and _hits(row, wanted):
             candidates.add(at)
+            if at + 1 >= end:
+                break
 
     def merit(at: int) -> tuple[int, int, bool]:
         n_distinct = len({rows[at][0]} | set(rows[at][1:]) - GAPS)
@@ -194,12 +200,8 @@ def _numeric_columns(columns: Sequence[Row]) -> list[int]:
     return [at for at, cells in enumerate(columns) if is_numeric(cells)]
 
 
-def _all_plain(cells: Iterable[str], mark: str) -> bool:
-    return all(is_plain(cell, mark) for cell in cells)
-
-
 def _hits(row: Row, wanted: set[str]) -> int:
-    return len(wanted.intersection(map(loose, row)))
+    return len(wanted.intersection(map(loose, row))) if wanted else 0
 
 
 def _usual_width(rows: Sequence[Row]) -> int:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from hingebox.reading.numbers import parse_numbers
 from hingebox.reading.settings import Note, Reading
+from hingebox.reading.sheet import is_text
 from hingebox.reading.table import open_source
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_huge
@@ -84,10 +85,10 @@ class _ColumnReader:
         if kind == "category":
             # A level such as "NA", learned from a frame, is no gap.
             gaps = self._spelling.gaps - self._exact.keys()
-            return self._levels(TextColumn.of(name, rows, cells, gaps))
+            return self._levels(TextColumn.of(name, rows, [cells], gaps))
         if cells.dtype.kind in "if" and kind != "number":
             cells = np.array([f"{value:.17g}" for value in cells.tolist()], dtype=object)
-        if cells.dtype == object:
+        if is_text(cells):
             cells = self._spelling.convert(self._spelling.text(name, rows, cells), kind)
         refuse_huge(name, rows, cells)
         return cells
@@ -109,7 +110,7 @@ class _ColumnReader:
             unseen = np.array([level is None for level in levels])
             self._n_unseen += int(column.counts()[unseen].sum())
             if unseen.any() and not self._example:
-                self._example = column.cells[int(unseen.argmax())]
+                self._example = column.first_of(unseen)[1]
         return column.categories(levels)
 
 

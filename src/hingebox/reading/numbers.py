@@ -27,7 +27,9 @@ def is_plain(cell: str, mark: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_plain_form(cell) or _plain_form(cell.translate(_SWAP_MARKS)))
+    return bool(
+        _PLAIN.fullmatch(cell) or _plain_form(cell) or _plain_form(cell.translate(_SWAP_MARKS))
+    )
 
 
 def evident_mark(cells: Iterable[str]) -> str | None:
@@ -36,6 +38,8 @@ def evident_mark(cells: Iterable[str]) -> str | None:
     for cell in cells:
         if "." in cell or "," in cell:
             lead += bool(_plain_form(cell)) - bool(_plain_form(cell.translate(_SWAP_MARKS)))
+            if abs(lead) > 200:
+                break
     return None if lead == 0 else "." if lead > 0 else ","
 
 

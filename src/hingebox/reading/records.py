@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from hingebox.reading.words import tidy
 
-MAX_ROW_CHARACTERS = 1 << 26
+MAX_ROW_BYTES = 1 << 24
 
-csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
 class Record(NamedTuple):

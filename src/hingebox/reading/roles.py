@@ -14,6 +14,8 @@ from hingebox_reference.errors import InputError
 
 LEAST_ROWS = 5
 
+_EMPTY = "is empty"
+_COUNTS = "numbers the rows"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
 _NO_NAME = re.compile(r"column 1|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "identifier", "rowid", "rownames", "rownum"}
@@ -46,24 +48,22 @@ def input_columns(
     return frame[inputs]
 
 
-_EMPTY = "is empty"
-_COUNTS = "numbers the rows"
-
-
 def mostly_unique(cells: "pd.Series[Any]") -> bool:
-    """Say whether most rows of a categorical column have a value that no other row has."""
-    counts = np.bincount(cells.cat.codes.to_numpy(np.int64) + 1)[1:]
+    """Say whether most rows of a text column have a value that no other row has."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return True  # the reader found too many values to code
+    counts = np.bincount(cells.array.codes + np.int64(1))[1:]  # type: ignore[attr-defined]
     n_single, n_filled = int((counts == 1).sum()), int(counts.sum())
     return n_single == len(cells) >= LEAST_ROWS or (n_single > 10 and 2 * n_single > n_filled)
 
 
 def _reason(name: str, cells: "pd.Series[Any]") -> str | None:
-    if cells.isna().all():
+    if pd.isna(cells.iat[0]) and cells.isna().all():
         return _EMPTY
-    if isinstance(cells.dtype, pd.CategoricalDtype):
+    if cells.dtype.kind == "O":
         if not mostly_unique(cells) and len(cells.cat.categories) <= MAX_LEVELS:
             return None
-        spaces = np.mean([str(level).count(" ") for level in cells.cat.categories[:100]])
+        spaces = np.mean([str(cell).count(" ") for cell in cells.dropna().iloc[:100]])
         return "holds free text" if spaces >= 3 else "holds IDs or names"
     if cells.dtype.kind not in "iuf" or len(cells) < LEAST_ROWS:
         return None

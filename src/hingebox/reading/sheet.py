@@ -1,89 +1,88 @@
 """A delimited text file, read once from top to bottom in blocks of rows."""
 
 import io
-import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
-from typing import Any, NamedTuple, TextIO
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from hingebox.reading.footer import without_footer
 from hingebox.reading.layout import find_layout
-from hingebox.reading.numbers import is_number
-from hingebox.reading.records import (
-    MAX_ROW_CHARACTERS,
-    Record,
-    lines_of,
-    split_records,
-    swallows_rows,
-)
+from hingebox.reading.records import MAX_ROW_BYTES, Record, lines_of, split_records, swallows_rows
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, quoted, tidy
 from hingebox.text import count_of
 from hingebox_reference.errors import InputError
 
-BLOCK_CHARACTERS = 1 << 21
-# pandas spends some time on each column of each block, so wide tables get larger blocks.
-BLOCK_CHARACTERS_PER_COLUMN = 1 << 14
-FOOTER_CHARACTERS = 1 << 16
-
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+HEAD_BYTES = 1 << 20
+FOOTER_BYTES = 1 << 16
+# pandas spends some time on each column of each block, so wider tables get larger blocks.
+BLOCK_BYTES_PER_COLUMN = 1 << 19
+MAX_BLOCK_BYTES = 1 << 26
 
 
 class Block(NamedTuple):
     rows: Any
     """Row numbers as a spreadsheet shows them."""
     columns: list[Any]
-    """For each column, an array of numbers, or the cells as text."""
+    """For each column, a NumPy array of numbers, or any array of the cells as text."""
+
+
+def is_text(cells: Any) -> bool:
+    return bool(cells.dtype.kind == "O")
 
 
 class Sheet:
-    def __init__(self, stream: TextIO, reading: Reading, wanted: Iterable[str], note: Note) -> None:
-        self._stream, self._note, self._ahead = stream, note, ""
-        head = self._read(BLOCK_CHARACTERS)
-        self.byte_order_mark = "\ufeff" if head.startswith("\ufeff") else ""
-        head = head.removeprefix("\ufeff")
+    def __init__(
+        self, read: Callable[[int], bytes], reading: Reading, wanted: Iterable[str], note: Note
+    ) -> None:
+        """`read` returns at least so many bytes of UTF-8, or fewer at the end."""
+        self._read, self._note, self._ahead, self._at_end = read, note, b"", False
+        head = self._take_lines(HEAD_BYTES).decode("utf-8-sig")
         self.layout = find_layout(head, reading, wanted, note)
         self.names = self.layout.names
-        self._first_block = head[sum(len(record.text) for record in self.layout.top) :]
+        self._ahead = head[sum(len(row.text) for row in self.layout.top) :].encode() + self._ahead
+        self._next_row, self._n_blank = len(self.layout.top) + 1, 0
         self._gaps = GAPS | GAPS_AMONG_NUMBERS | set(reading.missing)
-        self._next_row = len(self.layout.top) + 1
-        self._n_blank = 0
+        # Each spelling slows pandas down, so it is told only of those that have turned up.
+        self._gaps_met = {"", "NA", *reading.missing}
+        self._meet_gaps(self.layout.sample)
 
     def blocks(self, as_text: Collection[str]) -> Iterator[Block]:
         """Yield the rows of data. Columns come as numbers only where pandas reads them rightly."""
-        plain = self.layout.plain_columns(self._gaps)
-        plain -= {at for at, name in enumerate(self.names) if name in as_text}
-        size = max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_PER_COLUMN * len(self.names))
-        text = self._first_block or self._read(size)
-        while text:
-            if not self._ahead:
-                text = self._without_footer(text)
-            if text:
-                yield self._parse_regular(text, plain) or self._parse_row_by_row(text)
-            text = self._read(size)
+        text_types = self.layout.text_types(self._gaps, as_text)
+        size = min(MAX_BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(self.names))
+        while self._ahead or not self._at_end:
+            data = self._take_lines(size)
+            if self._at_end:
+                data = without_footer(data, FOOTER_BYTES, self.layout, self._note)
+            if data:
+                yield self._parse_regular(data, text_types) or self._parse_row_by_row(data.decode())
         if self._n_blank:
             self._note(f"Skipped {count_of(self._n_blank, 'blank row')}.")
 
-    def _read(self, size: int) -> str:
-        """Return whole lines. Looking ahead keeps a footer in one block, and shows the last."""
-        text = self._ahead + self._stream.read(size) + self._read_line()
-        self._ahead = self._stream.read(FOOTER_CHARACTERS) + self._read_line()
-        if len(self._ahead) < FOOTER_CHARACTERS:
-            text, self._ahead = text + self._ahead, ""
-        return text
+    def _take_lines(self, size: int) -> bytes:
+        """Return whole lines. Some are held back, so that a footer lies in the last block."""
+        data, self._ahead = self._ahead, b""
+        while not self._at_end:
+            more = self._read(size)
+            data += more
+            self._at_end = len(more) < size
+            limit = max(0, len(data) - FOOTER_BYTES)
+            cut = 1 + data.rfind(b"\n", 0, limit) or 1 + data.rfind(b"\r", 0, limit)
+            if cut and not self._at_end:
+                cut += data.startswith(b"\r\n", cut - 1)
+                self._ahead = data[cut:]
+                return data[:cut]
+            if not cut and limit > MAX_ROW_BYTES:
+                raise InputError(f"A line is longer than the limit of {MAX_ROW_BYTES:,} bytes.")
+        return data
 
-    def _read_line(self) -> str:
-        line = self._stream.readline(MAX_ROW_CHARACTERS)
-        if len(line) == MAX_ROW_CHARACTERS:
-            raise InputError(f"A line is longer than the limit of {len(line):,} characters.")
-        return line
-
-    def _parse_regular(self, text: str, plain: set[int]) -> Block | None:
+    def _parse_regular(self, data: bytes, text_types: dict[int, Any]) -> Block | None:
         """Parse a block in which each line is one full row; return None for any other."""
         separator, width = self.layout.separator, len(self.names)
-        data = text.encode(errors="replace")
+        plain = [at for at in range(width) if at not in text_types]
         if b"\0" in data:
             return None
         try:
@@ -92,38 +91,35 @@ class Sheet:
                 sep=separator,
                 decimal=self.layout.mark,
                 header=None,
-                dtype=dict.fromkeys(set(range(width)) - plain, object),
+                dtype=text_types,
                 keep_default_na=False,
-                na_values=dict.fromkeys(plain, self._gaps),  # type: ignore[arg-type]
+                na_values=dict.fromkeys(plain, self._gaps_met),  # type: ignore[arg-type]
                 skipinitialspace=True,
                 low_memory=False,
             )
         except (ValueError, IndexError, OverflowError):
             return None
-        codes = np.frombuffer(data, np.uint8)
-        line_end = "\n" if "\n" in text else "\r"
-        n_lines = int(np.count_nonzero(codes == ord(line_end))) + (text[-1] != line_end)
-        columns = [cells.to_numpy() for _, cells in frame.items()]
-        if frame.shape != (n_lines, width) or any(
-            columns[at].dtype.kind not in "if" for at in plain
-        ):
+        line_end = b"\n" if b"\n" in data else b"\r"
+        n_lines = _count(data, line_end) + (not data.endswith(line_end))
+        columns: list[Any] = [cells.values for _, cells in frame.items()]
+        if frame.shape != (n_lines, width) or any(columns[n].dtype.kind not in "if" for n in plain):
             return None
         # pandas pads a short row in silence, so count the separators.
-        extra = np.count_nonzero(codes == ord(separator)) - n_lines * (width - 1)
-        if extra or '"' in text:
-            texts = (cells for at, cells in enumerate(columns) if at not in plain)
-            extra -= sum("".join(map(str, cells.tolist())).count(separator) for cells in texts)
+        extra = _count(data, separator.encode()) - n_lines * (width - 1)
+        if b'"' in data:
+            extra -= sum(_count_in_cells(columns[at], separator) for at in text_types)
         if extra or _has_blank_row(columns):
             return None
         self._next_row += len(frame)
         return Block(pd.RangeIndex(self._next_row - len(frame), self._next_row), columns)
 
     def _parse_row_by_row(self, text: str) -> Block:
-        rows, kept, width, left = [], [], len(self.names), len(text)
-        # A quoted cell can run past the end of the block.
-        lines = chain(lines_of(text), self._further_lines())
-        for record in split_records(lines, self.layout.separator):
-            if '"' in record.text and swallows_rows(record, self.layout.separator):
+        rows, kept, width = [], [], len(self.names)
+        for record in split_records(lines_of(text), self.layout.separator):
+            if not (record.is_closed or self._at_end) and len(record.text) < MAX_ROW_BYTES:
+                self._ahead = record.text.encode() + self._ahead  # it ends in the next block
+                break
+            if swallows_rows(record, self.layout.separator):
                 raise InputError(
                     f"Row {self._next_row} opens a quotation mark and does not close it."
                 )
@@ -134,17 +130,12 @@ class Sheet:
                 rows.append(self._next_row)
                 kept.append(record.cells if len(record.cells) == width else self._fitted(record))
             self._next_row += 1
-            left -= len(record.text)
-            if left <= 0:
-                break
+        self._meet_gaps(kept)
         cells = np.array(kept, dtype=object).reshape(len(kept), width)
         return Block(pd.Index(rows, dtype=np.int64), list(cells.T))
 
-    def _further_lines(self) -> Iterator[str]:
-        while self._ahead:
-            line = next(lines_of(self._ahead))
-            self._ahead = self._ahead[len(line) :] or self._read_line()
-            yield line
+    def _meet_gaps(self, rows: Iterable[list[str]]) -> None:
+        self._gaps_met.update(*map(self._gaps.intersection, rows))
 
     def _fitted(self, record: Record) -> list[str]:
         cells, width = record.cells or [""], len(self.names)
@@ -161,43 +152,25 @@ class Sheet:
             + advice
         )
 
-    def _without_footer(self, text: str) -> str:
-        """Cut blank rows, a row of totals and remarks off the end of the file."""
-        lines = list(lines_of(text[-FOOTER_CHARACTERS:]))[len(text) > FOOTER_CHARACTERS :]
-        end, remarks = len(text), list[tuple[int, str]]()
-        cut, skipped = end, list[str]()
-        for line in reversed(lines):
-            record = next(split_records([line], self.layout.separator))
-            filled = list(filter(None, map(tidy, record.cells)))
-            end -= len(line)
-            if line.count('"') % 2 or (len(self.names) == 1 and line.strip()):
-                break
-            if len(filled) == 1 and tidy(record.cells[0]) and not is_number(filled[0]):
-                remarks.append((end, filled[0]))
-                # A full-width row with one cell is data, unless a blank row sets it apart.
-                if len(record.cells) > 1:
-                    continue
-            elif filled and self._is_total(filled[0], text[:end]):
-                remarks.append((end, filled[0]))
-            elif filled:
-                break
-            cut, skipped = end, [remark for _, remark in remarks]
-        if skipped:
-            rows = count_of(len(skipped), "row")
-            self._note(f"Skipped {rows} below the table, starting with {quoted(skipped[-1])}.")
-        return text[:cut]
 
-    def _is_total(self, label: str, above: str) -> bool:
-        if not _TOTAL.fullmatch(label) or len(self.layout.sample) < 5:
-            return False
-        edge = re.escape(self.layout.separator) + r'"\r\n'
-        return not re.search(rf"(?<![^{edge}]) *{re.escape(label)} *[{edge}]", above)
+def _count(data: bytes, character: bytes) -> int:
+    """Do what bytes.count does, several times faster."""
+    codes, step = np.frombuffer(data, np.uint8), 1 << 18
+    starts = range(0, len(codes), step)
+    return sum(int(np.count_nonzero(codes[at : at + step] == ord(character))) for at in starts)
+
+
+def _count_in_cells(cells: Any, character: str) -> int:
+    if not isinstance(cells, pd.Categorical):
+        return "".join(cells.to_numpy(na_value="")).count(character)
+    counts = np.array([cell.count(character) for cell in cells.categories.tolist()])
+    return int(counts[cells.codes].sum()) if counts.any() else 0
 
 
 def _has_blank_row(columns: list[Any]) -> bool:
     rows: Any = slice(None)
-    for cells in sorted(columns, key=lambda cells: cells.dtype == object):
-        blank = cells[rows] == "" if cells.dtype == object else np.isnan(cells[rows])
+    for cells in sorted(columns, key=is_text):
+        blank = np.asarray(cells[rows] == "") if is_text(cells) else np.isnan(cells[rows])
         rows = np.flatnonzero(blank) if isinstance(rows, slice) else rows[blank]
         if not len(rows):
             return False

@@ -3,7 +3,7 @@
 import codecs
 import io
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from hingebox.reading.distinct import read_distinct
 from hingebox.reading.kinds import OR_CATEGORICAL, as_categories, infer
 from hingebox.reading.layout import Layout
 from hingebox.reading.parquet import MAGIC, Parquet
 from hingebox.reading.settings import Note, Reading
-from hingebox.reading.sheet import Block, Sheet
+from hingebox.reading.sheet import Block, Sheet, is_text
 from hingebox.reading.values import Spelling, refuse_huge
 from hingebox.reading.words import find_name, find_names, loose
 from hingebox_reference.errors import InputError
@@ -58,13 +59,10 @@ def open_source(
             yield Source(Parquet(binary), None, Spelling(reading, None), None)
             return
         try:
-            stream = io.TextIOWrapper(binary, reading.encoding, newline="")
-        except LookupError:
-            raise InputError(f"--encoding {reading.encoding!r} is no known encoding.") from None
-        try:
-            text = stream.read() if keep_text else None
-            lines = stream if text is None else io.StringIO(text, newline="")
-            sheet = Sheet(lines, reading, wanted, note)
+            read = _utf8_reader(binary, reading.encoding, stack)
+            data = b"".join(iter(lambda: read(1 << 24), b"")) if keep_text else None
+            sheet = Sheet(read if data is None else io.BytesIO(data).read, reading, wanted, note)
+            text = None if data is None else data.decode()
             yield Source(sheet, sheet.layout, Spelling(reading, sheet.layout), text)
         except UnicodeError as error:
             if isinstance(error, UnicodeEncodeError):
@@ -74,8 +72,17 @@ def open_source(
                 f"The file is not {name} text. Name its encoding, as in --encoding cp1252 "
                 "(Western Windows) or --encoding utf-16, or save it as CSV UTF-8."
             ) from None
-        finally:
-            stream.detach()
+
+
+def _utf8_reader(binary: Any, encoding: str, stack: ExitStack) -> Callable[[int], bytes]:
+    try:
+        if codecs.lookup(encoding).name == "utf-8":
+            return binary.read  # type: ignore[no-any-return]
+        stream = io.TextIOWrapper(binary, encoding, newline="")
+    except LookupError:
+        raise InputError(f"--encoding {encoding!r} is no known encoding.") from None
+    stack.callback(stream.detach)
+    return lambda size: stream.read(size).encode(errors="replace")
 
 
 def read_table(
@@ -121,13 +128,18 @@ def _join(
     pieces = [block.columns[at] for block in blocks]
     for block in blocks:
         block.columns[at] = None  # so that the table is not in memory twice
-    if all(piece.dtype == object for piece in pieces):
-        column = spelling.text(name, rows, np.concatenate(pieces))
+    if all(map(is_text, pieces)):
+        if (
+            not is_categorical
+            and (quick := read_distinct(name, pieces, spelling, note)) is not None
+        ):
+            return quick
+        column = spelling.text(name, rows, *pieces)
         values = as_categories(column) if is_categorical else infer(column, spelling, note)
     else:
         advice = OR_CATEGORICAL.format(name)
         for number, (block, piece) in enumerate(zip(blocks, pieces, strict=True)):
-            if piece.dtype == object:
+            if is_text(piece):
                 column = spelling.text(name, block.rows, piece)
                 pieces[number] = spelling.convert(column, "number", advice)
         values = np.concatenate(pieces)

@@ -1,6 +1,6 @@
 """A column of text, held as its different cells so that each is read once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +14,28 @@ class TextColumn(NamedTuple):
     name: str
     rows: Any
     cells: list[str]
-    """The different cells, tidied, in the order in which they first appear."""
+    """The different cells, tidied."""
     codes: Ints
     """Each row's place in `cells`, or -1 for a gap."""
 
     @classmethod
-    def of(cls, name: str, rows: Any, raw: Any, gaps: Collection[str]) -> "TextColumn":
-        codes, found = _factorize(raw)
-        cells = list(map(tidy, found))
-        if cells != found:
-            places, cells = _factorize(np.array(cells, dtype=object))
-            codes = places[codes]
-        return cls(name, rows, cells, codes).without(gaps)
+    def of(cls, name: str, rows: Any, pieces: Iterable[Any], gaps: Collection[str]) -> "TextColumn":
+        """Join the cells of consecutive blocks."""
+        places: dict[str, int] = {}
+        raw_places: dict[str, int] = {}
+
+        def place_of(raw: str) -> int:
+            cell = tidy(raw)
+            raw_places[raw] = -1 if cell in gaps else places.setdefault(cell, len(places))
+            return raw_places[raw]
+
+        codes = []
+        for piece in pieces:
+            is_coded = isinstance(piece, pd.Categorical)
+            found = (piece.categories if is_coded else piece).tolist()
+            numbers = [raw_places[raw] if raw in raw_places else place_of(raw) for raw in found]
+            codes.append(np.array(numbers, np.int64)[piece.codes if is_coded else slice(None)])
+        return cls(name, rows, list(places), np.concatenate(codes))
 
     def without(self, gaps: Collection[str]) -> "TextColumn":
         """Turn these cells into gaps."""
@@ -51,20 +61,11 @@ class TextColumn(NamedTuple):
         codes = np.append(places, -1)[self.codes]
         return pd.Categorical.from_codes(codes, pd.Index(found.tolist()))
 
+    def first_of(self, chosen: Bools) -> tuple[int, str]:
+        """Return the first row that has one of some cells, and that cell."""
+        position = int(np.append(chosen, False)[self.codes].argmax())
+        return self.rows[position], self.cells[self.codes[position]]
+
     def point_at(self, chosen: Bools) -> str:
-        """Name the first of some cells, as in "row 7 has 'n.d.'"."""
-        place = int(chosen.argmax())
-        return (
-            f"row {self.rows[int((self.codes == place).argmax())]} has {quoted(self.cells[place])}"
-        )
-
-
-def _factorize(raw: Any) -> tuple[Ints, list[str]]:
-    codes, found = pd.factorize(raw)
-    cells = found.tolist()
-    # pandas compares text only up to a NUL.
-    if "\0" in "".join(raw.tolist()):
-        cells = list(dict.fromkeys(raw))
-        places = {cell: place for place, cell in enumerate(cells)}
-        codes = np.array([places[cell] for cell in raw])
-    return codes.astype(np.int64, copy=False), cells
+        row, cell = self.first_of(chosen)
+        return f"row {row} has {quoted(cell)}"

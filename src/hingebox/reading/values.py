@@ -26,8 +26,8 @@ class Spelling:
         self.usual_mark = layout.mark if layout else reading.decimal or "."
         self._is_mark_evident = not layout or bool(layout.decimal) or layout.separator == ","
 
-    def text(self, name: str, rows: Any, raw: Any) -> TextColumn:
-        return TextColumn.of(name, rows, raw, self.gaps)
+    def text(self, name: str, rows: Any, *pieces: Any) -> TextColumn:
+        return TextColumn.of(name, rows, pieces, self.gaps)
 
     def convert(self, column: TextColumn, kind: str, advice: str = "") -> Any:
         """Return a value of this kind for each row."""
@@ -101,7 +101,7 @@ def refuse_strays(column: TextColumn, stray: Bools, kind: str, advice: str = "")
     nouns = {"boolean": "true or false", "duration": "times"}.get(kind, kind + "s")
     n_more = int(column.counts()[stray].sum()) - 1
     more = f" ({n_more:,} more cells are not {nouns} either)" if n_more > 1 else ""
-    word = quoted(column.cells[int(stray.argmax())])
+    word = quoted(column.first_of(stray)[1])
     raise InputError(
         f"Column {column.name!r} should hold {nouns}, but {column.point_at(stray)}{more}. Correct "
         f"the cell, or pass --missing {word} if it marks a gap{advice}."

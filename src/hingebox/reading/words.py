@@ -1,5 +1,6 @@
 """Cells and names as text: tidying, gaps, and matching what a user typed."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -15,6 +16,7 @@ GAPS_AMONG_NUMBERS = frozenset(
     | {"Null", "-nan"}
 )
 TRUTH = {"true": True, "false": False}
+WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\d\s]{0,9})")
 
 _PADDING = " \t\r\n\0\ufeff\u200b"
 

@@ -1,0 +1,47 @@
+"""Finding where a table ends, above any totals, remarks and blank rows."""
+
+import re
+
+from hingebox.reading.layout import Layout
+from hingebox.reading.numbers import is_number
+from hingebox.reading.records import split_records
+from hingebox.reading.settings import Note
+from hingebox.reading.words import quoted, tidy
+from hingebox.text import count_of
+
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+
+
+def without_footer(data: bytes, reach: int, layout: Layout, note: Note) -> bytes:
+    """Cut the footer off the end of a file, looking back no more than `reach` bytes."""
+    lines = data[-reach:].splitlines(keepends=True)[len(data) > reach :]
+    start = cut = len(data)
+    remarks, n_skipped = [], 0
+    for line in reversed(lines):
+        cells = next(split_records([line.decode()], layout.separator)).cells
+        filled = list(filter(None, map(tidy, cells)))
+        start -= len(line)
+        if line.count(b'"') % 2 or (len(layout.names) == 1 and line.strip()):
+            break
+        if len(filled) == 1 and tidy(cells[0]) and not is_number(filled[0]):
+            remarks.append(filled[0])
+            # A full-width row with one cell is data, unless a blank row sets it apart.
+            if len(cells) > 1:
+                continue
+        elif filled and _is_total(filled[0], data[:start], layout):
+            remarks.append(filled[0])
+        elif filled:
+            break
+        cut, n_skipped = start, len(remarks)
+    if n_skipped:
+        first = quoted(remarks[n_skipped - 1])
+        note(f"Skipped {count_of(n_skipped, 'row')} below the table, starting with {first}.")
+    return data[:cut]
+
+
+def _is_total(label: str, above: bytes, layout: Layout) -> bool:
+    """A label that other rows have too is a level."""
+    if not _TOTAL.fullmatch(label) or len(layout.sample) < 5:
+        return False
+    edge = re.escape(layout.separator) + r'"\r\n'
+    return not re.search(rf"(?<![^{edge}]) *{re.escape(label)} *[{edge}]".encode(), above)
