@@ -13,7 +13,7 @@ from hingebox.running import make_folds
 from hingebox.table.schema import format_number
 from hingebox.text import text_table
 from hingebox.training import Training, read_training
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold
 from hingebox_reference.progress import Progress, silent
@@ -39,6 +39,8 @@ class Validation(NamedTuple):
     """Each row's held-out prediction, or class probabilities."""
     weights: Floats
     seconds: float
+    choices: Ints
+    """Each row's held-out class number, which losses or priors can move from the most probable."""
 
     def describe(self) -> str:
         header = [f"{self.n_folds}-fold cross-validation", "model", "standard error"]
@@ -47,15 +49,22 @@ class Validation(NamedTuple):
             for s in self.scores
         ]
         table = text_table([*header, f"baseline ({self.baseline})"], rows)
-        return f"{table}\n{self._verdict()}"
+        return f"{table}\n{self.verdict()}"
 
-    def _verdict(self) -> str:
-        # A rare class can leave the error rate level while the probabilities do say something.
-        for score in self.scores if self.predictions.ndim == 2 else self.scores[:1]:
-            if score.value + score.standard_error < score.baseline:
-                gain = int(100 * (1 - score.value / score.baseline))
-                return f"On held-out rows, the {score.name} is {gain}% below the baseline's."
+    @property
+    def beats_baseline(self) -> bool:
+        return self._winning_score() is not None
+
+    def verdict(self) -> str:
+        if score := self._winning_score():
+            gain = max(1, int(100 * (1 - score.value / score.baseline)))
+            return f"On held-out rows, the {score.name} is {gain}% below the baseline's."
         return "On held-out rows, the model is not clearly better than the baseline."
+
+    def _winning_score(self) -> Score | None:
+        # A rare class can leave the error rate level while the probabilities do say something.
+        scores = self.scores if self.predictions.ndim == 2 else self.scores[:1]
+        return next((s for s in scores if s.value + s.standard_error < s.baseline), None)
 
 
 class Trial(NamedTuple):
@@ -111,7 +120,7 @@ def cross_validate(estimator: Any, trial: Trial, progress: Progress = silent) ->
     scores = tuple(_score(name, ours[name], theirs[name], weights) for name in ours)
     baseline = "the commonest class" if labels else "the mean"
     seconds = time.perf_counter() - start
-    return Validation(len(trial.folds), baseline, scores, predictions, weights, seconds)
+    return Validation(len(trial.folds), baseline, scores, predictions, weights, seconds, choices)
 
 
 def figure(value: float, digits: int = 4) -> str:
@@ -138,7 +147,7 @@ def _held_out(estimator: Any, trial: Trial, fold: Fold) -> tuple[Any, Any]:
     return probabilities, pd.Index(labels).get_indexer(model.predict(rows))
 
 
-def _losses(truth: Floats, predicted: Floats, choices: Any) -> dict[str, Floats]:
+def _losses(truth: Floats, predicted: Floats, choices: Ints) -> dict[str, Floats]:
     if truth.ndim == 1:
         return {"RMSE": (truth - predicted) ** 2, "MAE": np.abs(truth - predicted)}
     wrong = choices != truth.argmax(axis=1)

@@ -1,52 +1,9 @@
-import io
 import subprocess
 import sys
 
-import numpy as np
-import pandas as pd
 import pytest
-from click.testing import CliRunner
 
-from hingebox import MARSRegressor
-from hingebox.cli.main import main
-from samples import mixed
-
-
-def run(*arguments):
-    return CliRunner().invoke(
-        main, [str(argument) for argument in arguments], catch_exceptions=False
-    )
-
-
-@pytest.fixture
-def csv(tmp_path):
-    X, y = mixed()
-    X.drop(columns="seen").assign(outcome=y).to_csv(tmp_path / "data.csv", index=False)
-    return tmp_path / "data.csv"
-
-
-def test_fit_show_and_predict_match_the_library(csv, tmp_path):
-    table, saved = pd.read_csv(csv), tmp_path / "model.json"
-    model = MARSRegressor().fit(table.drop(columns="outcome"), table["outcome"])
-    assert model.summary() in run("fit", "mars", csv, "--target", "outcome", "--save", saved).stdout
-    assert model.summary() in run("show", saved).stdout
-    predictions = pd.read_csv(io.StringIO(run("predict", saved, csv).stdout))
-    np.testing.assert_allclose(predictions["prediction"], model.predict(table), rtol=1e-12)
-
-
-def test_both_backends_print_the_same_model(data_folder, monkeypatch):
-    arguments = "fit", "mars", data_folder / "la_ozone.csv", "--target", "O3"
-    compiled = run(*arguments).stdout
-    monkeypatch.setenv("HINGEBOX_BACKEND", "reference")
-    assert "O3 =" in compiled
-    assert run(*arguments).stdout == compiled
-
-
-def test_a_mistake_gets_one_line(csv):
-    result = run("fit", "mars", csv, "--target", "outcom")
-    assert result.exit_code == 1
-    assert result.stderr.count("\n") == 1
-    assert "Did you mean 'outcome'?" in result.stderr
+from saved_files import run
 
 
 def test_the_demo_prints_a_model_and_saves_a_picture(tmp_path):
@@ -55,5 +12,48 @@ def test_the_demo_prints_a_model_and_saves_a_picture(tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, hingebox.cli.main; print({'numpy', 'pandas', 'sklearn'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    code = """
+import sys
+from hingebox.cli.main import main
+for command in ([], ["fit"], ["predict"], ["compare"]):
+    main([*command, "--help"], standalone_mode=False)
+print({"numpy", "pandas", "sklearn"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("fot", "No such command"),
+        ("fit marz FILE --target outcome", "marz"),
+        ("fit mars FILE", "--target"),
+        ("fit mars absent.csv --target outcome", "absent.csv"),
+        ("fit mars FILE --target outcom", "Did you mean 'outcome'?"),
+        ("fit mars FILE --target outcome --drop agee", "Did you mean 'age'?"),
+        ("fit mars FILE --target outcome --max-term 3", "--max-terms"),
+        ("fit mars FILE --target outcome --max-terms many", "--max-terms must be"),
+        ("fit mars FILE --target outcome --ridge 1", "for classification"),
+        ("fit mars FILE --target outcome --weights city", "row 2 has"),
+        ("fit mars FILE --target outcome --weights outcome", "different columns"),
+        ("fit mars FILE --target outcome --threshold 1e9", "No row has outcome > 1000000000"),
+        ("fit mars FILE --target outcome --threshold high", "--threshold must be"),
+        ("fit mars FILE --target outcome --encoding klingon", "klingon"),
+        ("fit mars FILE --target outcome --save FILE", "would overwrite"),
+        ("fit mars FILE --target outcome --save no/folder.json", "no/folder.json"),
+        ("fit mars FILE --target city --task regression", "needs numbers"),
+        ("fit mars FILE --target seen", "dates"),
+        ("compare FILE --target outcome --methods mars,forest", "'forest'"),
+        ("predict FILE FILE", "not JSON"),
+        ("show FILE", "not JSON"),
+    ],
+)
+def test_a_mistake_gets_one_line(csv, arguments, cause):
+    result = run(*(csv if word == "FILE" else word for word in arguments.split()))
+    errors = [
+        line for line in result.stderr.splitlines() if not line.startswith(("Re", "Cl", "Dr"))
+    ]
+    assert result.exit_code != 0
+    assert not result.stdout
+    assert len(errors) == 1
+    assert cause in errors[0]

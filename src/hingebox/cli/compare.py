@@ -38,7 +38,7 @@ def compare(methods: list[str], folds: int, **values: Any) -> None:
 
     problem = read_problem(Request(*(values[name] for name in Request._fields)))
     given = given_parameters(values)
-    estimators = {m: build_estimator(m, problem.is_classification, given, []) for m in methods}
+    estimators = {m: build_estimator(m, problem, given) for m in methods}
     trial = plan_trial(estimators[methods[0]], problem.X, problem.y, problem.per_row, folds)
     results = []
     for method, estimator in estimators.items():
@@ -77,6 +77,8 @@ def _size(model: Any) -> str:
         return f"{count_of(len(model.estimators_), 'member')}, {count_of(n_terms, 'term')}"
     if hasattr(model, "get_n_leaves"):
         return count_of(model.get_n_leaves(), "leaf", "leaves")
+    if hasattr(model, "experts_"):
+        return count_of(len(model.experts_), "expert")
     if hasattr(model, "boxes_"):
         return count_of(len(model.boxes_), "box", "boxes")
     return count_of(len(model.terms_), "term")

@@ -10,12 +10,16 @@ import click
 
 import hingebox
 from hingebox.cli.methods import METHODS
+from hingebox.cli.problem import Problem
 from hingebox.parameters import COLUMNS, COMMON, Allowed
-from hingebox.reading.words import find_name, find_names
+from hingebox.reading.words import find_name, find_names, loose
 from hingebox_reference.errors import InputError
 
 # The command line has its own ways to give these.
 _HIDDEN = {"categorical_features", "verbose", "estimator"}
+_NOT_FOR_MEMBERS = {"intervals"}
+_TAKE_A_CLASS = {"baseline"}
+_BY_CLASS = {"priors"}
 _RENAMED = {"target": "garrote_target"}
 _SIDES = ("regression", "classification")
 _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
@@ -35,6 +39,8 @@ def method_options(method: str) -> list[click.Option]:
     """Return an option for each parameter of the regressor or the classifier."""
     sides = [_parameters(estimator_class(method, side)) for side in (False, True)]
     kinds = [kind for side in sides for kind, _ in side.values()]
+    if method == "garrote-mars":
+        kinds.append(estimator_class("bagged-mars", False))  # its docstring has the shared ones
     described = {name: text for kind in dict.fromkeys(kinds[::-1]) for name, text in _help(kind)}
     options = []
     for name, (_, default) in (sides[0] | sides[1] | sides[0]).items():
@@ -60,40 +66,30 @@ def given_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def build_estimator(
-    method: str, is_classification: bool, given: Mapping[str, Any], names: Sequence[str]
-) -> Any:
-    """Return an estimator with the options, which are text. `names` are those of the inputs."""
-    outer = estimator_class(method, is_classification)
+def build_estimator(method: str, problem: Problem, given: Mapping[str, Any]) -> Any:
+    """Return an estimator with the given options, which are still text."""
+    outer = estimator_class(method, problem.is_classification)
     known = _parameters(outer)
-    settings: dict[Any, dict[str, Any]] = {outer: {}}
+    settings = {}
     for name, texts in given.items():
         if name not in known:
-            other = "regression" if is_classification else "classification"
+            other = "regression" if problem.is_classification else "classification"
             raise InputError(f"{_flag(name)} is an option for {other}. See --task.")
         kind = known[name][0]
         allowed = kind._allowed.get(name) or COMMON.get(name)
-        value = texts if isinstance(texts, bool) else _value(name, texts, allowed, names)
-        settings.setdefault(kind, {})[name] = value
-    own = settings.pop(outer)
-    for member, values in settings.items():
-        own["estimator"] = _default_member(outer, member).set_params(**values)
-    return outer(**own)
+        value = texts if isinstance(texts, bool) else _value(name, texts, allowed, problem)
+        settings[name if kind is outer else f"estimator__{name}"] = value
+    return outer().set_params(**settings)
 
 
 def _parameters(kind: Any) -> dict[str, tuple[Any, Any]]:
     """Map each parameter to the class that takes it and its default; members' come last."""
-    defaults = {name: p.default for name, p in inspect.signature(kind).parameters.items()}
-    found = {name: (kind, default) for name, default in defaults.items()}
-    if "estimator" in defaults:
-        member = estimator_class("mars", kind.__name__.endswith("Classifier"))
-        for name, default in _default_member(kind, member).get_params().items():
-            found.setdefault(name, (member, default))
+    found = {name: (kind, p.default) for name, p in inspect.signature(kind).parameters.items()}
+    if "estimator" in found:
+        for name, pair in _parameters(kind._member_type).items():
+            if name not in _NOT_FOR_MEMBERS:
+                found.setdefault(name, pair)
     return {name: pair for name, pair in found.items() if name not in _HIDDEN}
-
-
-def _default_member(ensemble: Any, member: Any) -> Any:
-    return member()
 
 
 def _help(kind: Any) -> Iterator[tuple[str, str]]:
@@ -114,22 +110,35 @@ def _shown(default: Any) -> str:
     return ",".join(map(str, default)) if isinstance(default, tuple | list) else str(default)
 
 
-def _value(name: str, texts: Sequence[str], allowed: Allowed | None, names: Sequence[str]) -> Any:
+def _value(name: str, texts: Sequence[str], allowed: Allowed | None, problem: Problem) -> Any:
     """Return the first reading of an option's text that the parameter accepts."""
-    flag = _flag(name)
+    flag, names = _flag(name), list(problem.X.columns)
     if name.endswith("interactions"):
         return [find_names(names, [text], flag) for text in texts]
     if allowed is COLUMNS:
         return find_names(names, texts, flag)
+    if name in _TAKE_A_CLASS:
+        return _label(texts[-1], flag, problem)
     for value in _readings(texts):
         if name == "cv" and isinstance(value, tuple | list | dict):
             continue
         if allowed is None or allowed.accepts(value):
-            if isinstance(value, dict) and name in ("df", "terms", "cyclic"):
-                return {find_name(names, key, flag): item for key, item in value.items()}
-            return value
-    words = allowed.words if allowed else "valid"
+            if not isinstance(value, dict):
+                return value
+            if name in _BY_CLASS:
+                return {_label(key, flag, problem): item for key, item in value.items()}
+            return {find_name(names, key, flag): item for key, item in value.items()}
+    words = "a whole number of 2 or more" if name == "cv" else allowed and allowed.words
     raise InputError(f"{flag} must be {words}, not {','.join(texts)!r}.")
+
+
+def _label(text: str, flag: str, problem: Problem) -> Any:
+    labels = problem.y.drop_duplicates().tolist()
+    for spelt in (str, loose):
+        for label in labels:
+            if spelt(str(label)) == spelt(text):
+                return label
+    raise InputError(f"{flag} names the class {text!r}, which {problem.y.name!r} does not have.")
 
 
 def _readings(texts: Sequence[str]) -> Iterator[Any]:
@@ -137,14 +146,16 @@ def _readings(texts: Sequence[str]) -> Iterator[Any]:
     text = ",".join(texts)
     if text.lstrip()[:1] in ("[", "{"):
         try:
-            yield json.loads(text)
+            value = json.loads(text)
+            is_flat = isinstance(value, list) and not any(isinstance(v, list) for v in value)
+            yield tuple(value) if is_flat else value
         except (ValueError, RecursionError):
             return
     elif "=" in text:
         pairs = (item.rpartition("=") for item in re.findall(r"([^=]*=[^,]*),?", text))
         yield {key.strip(): _scalar(value) for key, _, value in pairs}
     elif ";" in text:
-        yield [[_scalar(item) for item in row.split(",")] for row in text.split(";")]
+        yield [tuple(map(_scalar, row.split(","))) for row in text.split(";")]
     else:
         if "," not in texts[-1]:
             yield from (_scalar(texts[-1]), texts[-1])

@@ -55,6 +55,11 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
     if folds == 1:
         raise click.UsageError("--folds must be 2 or more, or 0 to skip cross-validation.")
     request = Request(*(values[name] for name in Request._fields))
+    given = given_parameters(values)
+    if request.threshold is not None and given.get("direction") in [("min",), ("max",)]:
+        # The side of the threshold takes the direction's place: boxes seek the rows of interest.
+        if given.pop("direction") == ("min",) and request.threshold.lstrip()[:1] not in "<>":
+            request = request._replace(threshold="<" + request.threshold)
     refuse_overwriting([request.file], {"--save": save, "--report": report})
     with ExitStack() as drafts:
         # Opened first, so that a bad path fails before the work; neither replaces its file early.
@@ -62,8 +67,7 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
         report_draft = report and drafts.enter_context(replacing(report))
         problem = read_problem(request, values.get("offset"))
         X, y = problem.X, problem.y
-        given = given_parameters(values)
-        estimator = build_estimator(method, problem.is_classification, given, list(X.columns))
+        estimator = build_estimator(method, problem, given)
         model = fitted(estimator, problem)
         click.echo(model.summary())
         validation = None

@@ -52,10 +52,11 @@ _file_options = all_of(
         help="The row of the column names, if in doubt.",
     ),
     click.option(
-        "--missing",
+        "--na",
+        "missing",
         multiple=True,
         metavar="TEXT",
-        help="Another cell that marks a gap; repeatable.",
+        help="Text that also marks a gap; repeatable.",
     ),
 )
 

@@ -34,17 +34,21 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
     bare = column.without(GAPS_AMONG_NUMBERS)
     if not column.cells:
         return np.full(len(column.codes), np.nan)
+    if bare.cells and all(cell.lower() in TRUTH for cell in bare.cells):
+        truth = np.array([TRUTH[cell.lower()] for cell in bare.cells])
+        return pd.arrays.BooleanArray(truth[bare.codes], bare.codes < 0)
     step = 1 + len(bare.cells) // SAMPLE_CELLS
-    sample, counts = bare.cells[::step], bare.counts()[::step]
+    sample = bare.cells[::step]
 
     def mostly(test: Callable[[str], bool]) -> bool:
         """Say whether most of the different cells pass, or those of most rows."""
         passed = np.array(list(map(test, sample)), dtype=bool)
+        if passed.all() or not passed.any():
+            return bool(passed.any())
+        counts = bare.counts()[::step]
         return bool(2 * passed.sum() > len(sample) or 2 * counts[passed].sum() > counts.sum())
 
     advice = OR_CATEGORICAL.format(column.name)
-    if sample and all(cell.lower() in TRUTH for cell in bare.cells):
-        return pd.array(spelling.convert(bare, "boolean"), dtype="boolean")
     if mostly(is_date) and _are_dates(bare, lost := np.isnat(moments := spelling.dates(bare))):
         refuse_strays(bare, lost, "date", advice)
         order = spelling.orders.get(column.name)

@@ -109,7 +109,7 @@ class _ColumnReader:
             levels = [self._by_value.get(v) if level is None else level for level, v in pairs]
             unseen = np.array([level is None for level in levels])
             self._n_unseen += int(column.counts()[unseen].sum())
-            if unseen.any() and not self._example:
+            if self._n_unseen and not self._example:
                 self._example = column.first_of(unseen)[1]
         return column.categories(levels)
 

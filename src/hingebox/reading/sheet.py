@@ -18,8 +18,8 @@ from hingebox_reference.errors import InputError
 HEAD_BYTES = 1 << 20
 FOOTER_BYTES = 1 << 16
 # pandas spends some time on each column of each block, so wider tables get larger blocks.
-BLOCK_BYTES_PER_COLUMN = 1 << 19
-MAX_BLOCK_BYTES = 1 << 26
+BLOCK_BYTES_PER_COLUMN = 1 << 18
+MAX_BLOCK_BYTES = 1 << 27
 
 
 class Block(NamedTuple):
@@ -85,9 +85,11 @@ class Sheet:
         plain = [at for at in range(width) if at not in text_types]
         if b"\0" in data:
             return None
+        # A first row of our own fixes the width, and keeps pandas from converting categories.
+        lead = separator.join("?" if at in text_types else "0" for at in range(width)) + "\n"
         try:
             frame = pd.read_csv(
-                io.BytesIO(data),
+                io.BytesIO(lead.encode() + data),
                 sep=separator,
                 decimal=self.layout.mark,
                 header=None,
@@ -96,7 +98,7 @@ class Sheet:
                 na_values=dict.fromkeys(plain, self._gaps_met),  # type: ignore[arg-type]
                 skipinitialspace=True,
                 low_memory=False,
-            )
+            ).iloc[1:]
         except (ValueError, IndexError, OverflowError):
             return None
         line_end = b"\n" if b"\n" in data else b"\r"

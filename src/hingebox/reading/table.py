@@ -142,7 +142,7 @@ def _join(
             if is_text(piece):
                 column = spelling.text(name, block.rows, piece)
                 pieces[number] = spelling.convert(column, "number", advice)
-        values = np.concatenate(pieces)
+        values = np.concatenate(pieces) if len(pieces) > 1 else pieces[0]
     if isinstance(values, np.ndarray):
         refuse_huge(name, rows, values)
     return values

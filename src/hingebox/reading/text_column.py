@@ -34,7 +34,8 @@ class TextColumn(NamedTuple):
             is_coded = isinstance(piece, pd.Categorical)
             found = (piece.categories if is_coded else piece).tolist()
             numbers = [raw_places[raw] if raw in raw_places else place_of(raw) for raw in found]
-            codes.append(np.array(numbers, np.int64)[piece.codes if is_coded else slice(None)])
+            places_found = np.array(numbers, dtype=np.int64)
+            codes.append(np.take(places_found, piece.codes) if is_coded else places_found)
         return cls(name, rows, list(places), np.concatenate(codes))
 
     def without(self, gaps: Collection[str]) -> "TextColumn":
@@ -51,12 +52,14 @@ class TextColumn(NamedTuple):
 
     def spread(self, values: Any) -> Any:
         """Turn a value for each different cell into a value for each row."""
-        return np.append(values, np.array([None], dtype=values.dtype))[self.codes]
+        return np.append(values, np.array([None], dtype=values.dtype)).take(self.codes)
 
     def categories(self, labels: Sequence[Any] | None = None) -> Any:
         """Return the rows as categories: the cells themselves, or a label for each."""
         if labels is None:
-            return pd.Categorical.from_codes(self.codes, pd.Index(self.cells, dtype=object))
+            return pd.Categorical.from_codes(
+                self.codes, pd.Index(self.cells, dtype=object), validate=False
+            )
         places, found = pd.factorize(np.array(labels, dtype=object))
         codes = np.append(places, -1)[self.codes]
         return pd.Categorical.from_codes(codes, pd.Index(found.tolist()))

@@ -104,13 +104,15 @@ def refuse_strays(column: TextColumn, stray: Bools, kind: str, advice: str = "")
     word = quoted(column.first_of(stray)[1])
     raise InputError(
         f"Column {column.name!r} should hold {nouns}, but {column.point_at(stray)}{more}. Correct "
-        f"the cell, or pass --missing {word} if it marks a gap{advice}."
+        f"the cell, or pass --na {word} if it marks a gap{advice}."
     )
 
 
 def refuse_huge(name: str, rows: Any, values: Any) -> None:
-    if values.dtype.kind == "f" and (huge := np.abs(values) > MAX_MAGNITUDE).any():
-        first = int(huge.argmax())
+    if values.dtype.kind == "f" and (
+        np.fmax.reduce(values) > MAX_MAGNITUDE or np.fmin.reduce(values) < -MAX_MAGNITUDE
+    ):
+        first = int((np.abs(values) > MAX_MAGNITUDE).argmax())
         raise InputError(
             f"In column {name!r}, row {rows[first]} has {values[first]:g}, and numbers must be "
             f"finite and within {MAX_MAGNITUDE:g}. Correct the cell, or leave it empty."
