@@ -44,8 +44,8 @@ print({"numpy", "pandas", "sklearn"} & set(sys.modules))
         ("fit mars FILE --target city --task regression", "needs numbers"),
         ("fit mars FILE --target seen", "dates"),
         ("compare FILE --target outcome --methods mars,forest", "'forest'"),
-        ("predict FILE FILE", "not JSON"),
-        ("show FILE", "not JSON"),
+        ("predict FILE FILE", "data.csv cannot be loaded"),
+        ("show FILE", "data.csv cannot be loaded"),
     ],
 )
 def test_a_mistake_gets_one_line(csv, arguments, cause):
