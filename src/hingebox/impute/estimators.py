@@ -1,0 +1,186 @@
+"""The imputer."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+
+from hingebox.estimator import Estimator
+from hingebox.impute.writing import write_fills
+from hingebox.parameters import CV, FLAG, NONE, Allowed, number, one_of, whole
+from hingebox.running import job_mapper, make_folds, progress_bar, random_generator, thread_count
+from hingebox.training import TargetKind, Training
+from hingebox_backends import load_backend
+from hingebox_reference.arrays import Bools
+from hingebox_reference.cart.kernels import NumpyKernels as NumpyCart
+from hingebox_reference.errors import InputError
+from hingebox_reference.folds import Fold
+from hingebox_reference.impute.fit import fit_imputation
+from hingebox_reference.impute.job import N_CLUSTERS, N_MIXTURES, ImputeJob
+from hingebox_reference.impute.kernels import NumpyKernels
+from hingebox_reference.impute.learners import Kernels
+from hingebox_reference.impute.model import Imputation, fill
+from hingebox_reference.impute.settings import STRATEGIES, ImputeSettings, Strategy
+from hingebox_reference.mars.kernels import NumpyKernels as NumpyMars
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# However few rows max_rows keeps, each column gets this many of its values, if it has them.
+FEWEST_VALUES = 500
+
+
+def impute_kernels(n_jobs: int | None = None) -> Kernels:
+    backend, n_threads = load_backend(), thread_count(n_jobs)
+    return Kernels(
+        backend.kernels("impute", NumpyKernels, n_threads),
+        backend.kernels("cart", NumpyCart, n_threads),
+        backend.kernels("mars", NumpyMars, n_threads),
+    )
+
+
+class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
+    """Fill the gaps of a table, and leave every observed cell as it was.
+
+    Parameters
+    ----------
+    strategy : "auto", "mean", "median", "linear", "cart" or "mars"
+        "mean" and "median" use each column alone, and the mode for categories. The next three
+        model each column on the others. "auto" blends such models by held-out error.
+    add_indicator : bool
+        Add a 0/1 column `NAME_missing` for each column that had a gap in training.
+    max_iter : int
+        The most rounds of an iteration.
+    tol : float
+        Stop when no column's fills move by this many of its standard deviations.
+    cv : int, splitter or list of splits
+        The folds on which "auto" fits and weighs its models, and "cart" prunes its trees.
+    max_rows : int or None
+        "auto" learns from a random sample of about this many rows. None uses all.
+    categorical_features : list of names or positions
+        Columns of numbers that are really codes.
+    weight_kind : "auto", "counts" or "relative"
+    random_state, n_jobs, verbose
+    """
+
+    _record_type = Imputation
+    _target_kind: ClassVar[TargetKind] = "none"
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "strategy": one_of(*STRATEGIES),
+        "add_indicator": FLAG,
+        "max_iter": whole(1, 10_000),
+        "tol": number(0.0, ends="()"),
+        "cv": CV,
+        "max_rows": NONE | whole(2),
+    }
+
+    def __init__(
+        self,
+        strategy: Strategy = "auto",
+        *,
+        add_indicator: bool = False,
+        max_iter: int = 50,
+        tol: float = 0.01,
+        cv: Any = 5,
+        max_rows: int | None = 10_000,
+        categorical_features: Any = None,
+        weight_kind: str = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn how to fill each column, with or without gaps in X. y is ignored."""
+        return super().fit(X, None, sample_weight)
+
+    def transform(self, X: Any) -> Any:
+        """Return the training columns of X with their gaps filled: a frame for a frame."""
+        values, schema, record = self._encode(X), self.schema_, self.record_
+        filled = fill(record, values, impute_kernels(self.n_jobs))
+        indicators = self._indicators(schema.names)
+        return write_fills(X, schema, record.columns, filled, np.isnan(values), indicators)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        schema = self._schema
+        names = schema.names if input_features is None else [str(n) for n in input_features]
+        if len(names) != len(schema.columns):
+            raise InputError("input_features should have length equal to the number of inputs.")
+        if schema.is_named and names != schema.names:
+            raise InputError("input_features is not equal to feature_names_in_.")
+        return np.array([*names, *self._indicators(names)], dtype=object)
+
+    @property
+    def strategy_(self) -> Strategy:
+        """The strategy in use, which is a simpler one where the table allows no more."""
+        return self._record.strategy
+
+    @property
+    def n_iter_(self) -> int:
+        return max(1, len(self._record.rounds.changes))
+
+    def column_table(self) -> "pd.DataFrame":
+        """Return each column's share of gaps and, for "auto", its weights and held-out errors."""
+        from hingebox.impute.summary import column_table
+
+        return column_table(self._record, self._schema)
+
+    def summary(self) -> str:
+        from hingebox.impute.summary import summarise
+
+        return summarise(self._record, self._schema)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw each column's share of gaps and, for "auto", how well it is filled."""
+        from hingebox.impute.plots import plot_imputer
+
+        return plot_imputer(self.column_table(), ax)
+
+    def _fit_record(self, training: Training) -> Imputation:
+        settings = ImputeSettings(self.strategy, int(self.max_iter), float(self.tol))
+        random, is_auto = random_generator(self.random_state), self.strategy == "auto"
+        folds = self._folds(training, random) if is_auto or self.strategy == "cart" else []
+        draws = list(random.random((len(folds), N_MIXTURES, N_CLUSTERS)))
+        kernels = impute_kernels(None if is_auto else self.n_jobs)
+        job = ImputeJob(training.table, training.weights, settings, kernels, folds, draws)
+        with progress_bar(self.verbose, "Imputer", "fold" if is_auto else "round") as progress:
+            mapper = job_mapper(self.n_jobs, progress)
+            record = fit_imputation(job._replace(mapper=mapper, progress=progress))
+        self._warn_unless(record.rounds.stop != "max_iter", "Raise max_iter or tol.")
+        return record
+
+    def _folds(self, training: Training, random: np.random.Generator) -> list[Fold]:
+        folds = make_folds(self.cv, training, random)
+        if self.strategy != "auto" or training.schema.n_rows <= (self.max_rows or np.inf):
+            return folds
+        is_kept = _sample(training, self.max_rows, random)
+        return [Fold(train[is_kept[train]], test[is_kept[test]]) for train, test in folds]
+
+    def _indicators(self, names: list[str]) -> dict[str, int]:
+        """Name each indicator, and say which column it is for."""
+        indicators: dict[str, int] = {}
+        for position, facts in enumerate(self._record.columns if self.add_indicator else ()):
+            if facts.gap_share:
+                name = f"{names[position]}_missing"
+                while name in names or name in indicators:
+                    name += "_"
+                indicators[name] = position
+        return indicators
+
+    def _check_record(self) -> None:
+        from hingebox.impute.checks import check_imputation
+
+        check_imputation(self.record_, self.schema_)
+
+
+def _sample(training: Training, n_rows: int, random: np.random.Generator) -> Bools:
+    shuffled = random.permutation(np.flatnonzero(training.weights))
+    is_kept = np.zeros(len(training.weights), dtype=np.bool_)
+    is_kept[shuffled[:n_rows]] = True
+    wanted = min(FEWEST_VALUES, n_rows // 2)
+    for x in training.table.values.T:
+        if np.count_nonzero(~np.isnan(x[shuffled[:n_rows]])) < wanted:
+            is_kept[shuffled[~np.isnan(x[shuffled])][:wanted]] = True
+    return is_kept
