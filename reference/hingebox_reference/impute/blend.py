@@ -15,6 +15,8 @@ from hingebox_reference.impute.model import CANDIDATES, Blend, Imputation, Membe
 PRIOR_CELLS = 10.0
 LEAST_RIDGE = 1e-6
 LEAST_WEIGHT = 0.02
+# Errors are those of single members, but fills average them all, which helps flexible models most.
+AVERAGING_GAINS = np.array([1.0, 1.0, 1.5, 1.3, 1.2])
 
 _SUBSETS = np.array(list(product([0.0, 1.0], repeat=len(CANDIDATES)))[1:])
 
@@ -55,8 +57,8 @@ def blend_weights(products: Floats, n_cells: float) -> Floats:
     solutions = np.linalg.solve(systems, _SUBSETS[:, :, None])[:, :, 0]
     # A solution's sum is the reciprocal of its error.
     sums = np.where(solutions.min(axis=1) >= 0.0, solutions.sum(axis=1), 0.0)
-    weights: Floats = solutions[sums.argmax()] / sums.max()
-    weights[weights < LEAST_WEIGHT] = 0.0
+    weights: Floats = solutions[sums.argmax()] * AVERAGING_GAINS
+    weights[weights < LEAST_WEIGHT * weights.sum()] = 0.0
     return weights / float(weights.sum())
 
 

@@ -10,7 +10,7 @@ from hingebox_reference.impute.settings import ImputeSettings
 from hingebox_reference.progress import Progress, silent
 
 N_MIXTURES = 2
-N_CLUSTERS = 8
+N_CLUSTERS = 16
 
 
 class ImputeJob(NamedTuple):

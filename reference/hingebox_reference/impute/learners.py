@@ -19,7 +19,7 @@ from hingebox_reference.mars.model import MarsModel, predict
 from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.weights import whole_rows
 
-FEWEST_IN_LEAF = 5
+FEWEST_IN_LEAF = 3
 MOST_LEAVES = 200
 MOST_TERMS = 21
 

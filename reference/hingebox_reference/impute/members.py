@@ -18,7 +18,7 @@ from hingebox_reference.impute.learners import (
     model_predictions,
 )
 from hingebox_reference.impute.linear import fit_linear
-from hingebox_reference.impute.local import fit_local
+from hingebox_reference.impute.local import fit_mixtures
 from hingebox_reference.impute.model import CANDIDATES, Member, local_fill
 from hingebox_reference.impute.settings import ImputeSettings
 from hingebox_reference.impute.trace import Rounds
@@ -55,7 +55,7 @@ def try_candidates(coding: Coding, settings: ImputeSettings, kernels: Kernels, t
     points, weights, n_train, draws = task
     training = points[:n_train], weights[:n_train]
     linear, rounds = fit_linear(coding, *training, settings, kernels.impute)
-    mixtures = tuple(fit_local(linear, *training, row, kernels.impute) for row in draws)
+    mixtures = fit_mixtures(linear, *training, draws, kernels.impute)
     closeness = _closeness(coding, linear)
 
     n_columns, models = len(coding.columns), []
@@ -70,8 +70,8 @@ def try_candidates(coding: Coding, settings: ImputeSettings, kernels: Kernels, t
         known, hidden = points[seen], points[seen]
         hidden[:, block] = np.nan
         local = local_fill(mixtures, hidden, kernels.impute)
-        nearest = heaviest_first(closeness[column])[:MOST_INPUTS]
-        inputs = tuple(sorted(coding.modelled[at] for at in nearest))
+        nearest = [coding.modelled[at] for at in heaviest_first(closeness[column])]
+        inputs = tuple(sorted([other for other in nearest if other != column][:MOST_INPUTS]))
         table = coding.inputs(local, inputs)
         learned = table._replace(values=np.asfortranarray(table.values[:split]))
         lesson = Lesson.of(coding, column, learned, known[:split], weights[seen[:split]], kernels)

@@ -49,6 +49,8 @@ class Imputation:
 
 def fill(model: Imputation, values: Floats, kernels: Kernels) -> Floats:
     """Return a copy with every gap filled. Each row's fills depend on that row alone."""
+    if not model.members:
+        return np.where(np.isnan(values), fill_alone(model), values)
     coding, filled = model.coding, values.copy(order="K")
     gappy = np.flatnonzero(np.isnan(values).any(axis=1))
     step = 1 + CELLS_PER_BLOCK // (1 + coding.width)
@@ -60,6 +62,12 @@ def fill(model: Imputation, values: Floats, kernels: Kernels) -> Floats:
     return filled
 
 
+def fill_alone(model: Imputation) -> Floats:
+    """Return what each column is filled with if it has no model."""
+    typical: Floats = model.coding.values(model.coding.means[None])[0]
+    return typical
+
+
 def local_fill(mixtures: tuple[Mixture, ...], points: Floats, kernels: ImputeKernels) -> Floats:
     total = kernels.fill(mixtures[0], points)
     for mixture in mixtures[1:]:
@@ -69,8 +77,6 @@ def local_fill(mixtures: tuple[Mixture, ...], points: Floats, kernels: ImputeKer
 
 def _fill_points(model: Imputation, points: Floats, kernels: Kernels) -> Floats:
     coding = model.coding
-    if not model.members:
-        return np.tile(coding.means, (len(points), 1))
     if model.blend is not None:
         shares = dict(zip(CANDIDATES, model.blend.weights[coding.owners].T, strict=True))
         blends = (_blended(coding, member, shares, points, kernels) for member in model.members)

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from hingebox.plotting import ACCENT, MAIN, MUTED, drawn, label, panels
+from hingebox.plotting import ACCENT, COLOURS, MAIN, MUTED, drawn, label, panels
+from hingebox_reference.impute.model import CANDIDATES
 
 MOST_COLUMNS = 25
 MOST_PATTERNS = 12
@@ -47,8 +48,29 @@ def plot_gaps(columns: pd.DataFrame, patterns: pd.DataFrame, ax: Any) -> Any:
     return drawn([shares, grid])
 
 
-def _bars(panel: Axes, names: Sequence[str], shares: Any, colours: Any) -> None:
-    panel.barh(range(len(names)), shares, color=colours, height=0.7)
+def plot_imputer(table: pd.DataFrame, ax: Any) -> Any:
+    shown = table.sort_values("gap_share", ascending=False, kind="stable").head(MOST_COLUMNS)
+    axes = panels(3 if "error" in table else 1, ax, (3.6, _height(len(shown))))
+    _bars(axes[0], list(shown.index), shown["gap_share"], MAIN)
+    axes[0].set_xlim(left=0.0)
+    axes[0].set_title(_title("Gaps in training", len(shown), len(table)), fontsize=10)
+    if "error" in table:
+        _, errors, weights = axes
+        _bars(errors, [""] * len(shown), shown["error"].fillna(0.0), MAIN)
+        errors.axvline(1.0, color=MUTED, linewidth=1)
+        errors.set_title("Held-out error over variance", fontsize=10)
+        left = np.zeros(len(shown))
+        for name, colour in zip(CANDIDATES, [MUTED, *COLOURS], strict=False):
+            shares = shown[f"{name}_weight"].to_numpy()
+            _bars(weights, [""] * len(shown), shares, colour, left=left, label=name)
+            left = left + shares
+        weights.set_title("Blend", fontsize=10)
+        weights.legend(loc="upper left", bbox_to_anchor=(1.0, 1.0), fontsize=8, frameon=False)
+    return drawn(axes)
+
+
+def _bars(panel: Axes, names: Sequence[str], shares: Any, colours: Any, **more: Any) -> None:
+    panel.barh(range(len(names)), shares, color=colours, height=0.7, **more)
     short = [name if len(name) <= 56 else f"{name[:35]}…{name[-20:]}" for name in names]
     panel.set_yticks(range(len(names)), [label(name) for name in short])
     panel.set_ylim(len(names) - 0.5, -0.5)
