@@ -56,7 +56,8 @@ class Coding:
         return points
 
     def clipped(self, points: Floats, block: slice = slice(None)) -> Floats:
-        return np.fmin(np.fmax(points, self.floors[block]), self.ceilings[block])
+        inside: Floats = np.fmin(np.fmax(points, self.floors[block]), self.ceilings[block])
+        return inside
 
     def values(self, points: Floats) -> Floats:
         """Return the cells that filled points stand for: in range, and of their column's kind."""

@@ -10,6 +10,8 @@ from hingebox_reference.ties import RELATIVE_TOLERANCE
 from hingebox_reference.weights import weighted_mean, whole_rows
 
 MOST_LEVELS = 60
+# As a share of the range; only vanishing weights can make a standard deviation smaller.
+LEAST_SCALE = 1e-9
 # Two values in fewer rows than this are a small sample, and no sign of a switch.
 FEWEST_FOR_SWITCH = 10
 
@@ -43,7 +45,7 @@ def describe_column(x: Floats, n_levels: int, weights: Floats, by_median: bool) 
         return ColumnFacts(1.0)
     x, weights = x[seen], weights[seen]
     if n_levels:
-        return _describe_levels(gap_share, np.bincount(x.astype(np.int64), weights))
+        return _describe_levels(gap_share, np.bincount(x.astype(np.int64), weights) * 1.0)
     lowest, highest = float(x.min()), float(x.max())
     if lowest == highest:
         return ColumnFacts(gap_share, lowest, 0.0, lowest, highest)
@@ -51,7 +53,7 @@ def describe_column(x: Floats, n_levels: int, weights: Floats, by_median: bool) 
     span = highest - lowest
     position = (x - lowest) / span
     mean = float(weighted_mean(position, weights))
-    scale = span * math.sqrt(weighted_mean((position - mean) ** 2, weights))
+    scale = span * max(LEAST_SCALE, math.sqrt(weighted_mean((position - mean) ** 2, weights)))
     typical = _median(x, weights) if by_median else min(lowest + span * mean, highest)
     is_switch = bool(np.all((x == lowest) | (x == highest))) and bool(
         (lowest, highest) == (0.0, 1.0) or whole_rows(weights.sum()) >= FEWEST_FOR_SWITCH

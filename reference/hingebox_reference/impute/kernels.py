@@ -72,4 +72,5 @@ def _condition(mixture: Mixture, points: Floats, gaps: Ints) -> tuple[Floats, Fl
     distances = np.sum((offsets @ precisions) * offsets, axis=2)
     densities = scores[:, None] - 0.5 * (distances + np.linalg.slogdet(among_gaps)[1])
     shares = np.exp(densities - densities.max(axis=0))
-    return shares / shares.sum(axis=0), means[:, None] + offsets, np.linalg.inv(among_gaps)
+    covariances = np.asarray(np.linalg.inv(among_gaps), dtype=np.float64)
+    return shares / shares.sum(axis=0), means[:, None] + offsets, covariances

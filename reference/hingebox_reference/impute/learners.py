@@ -1,20 +1,22 @@
 """CART and MARS as models of one column given others (spec/impute.md, I7)."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats, RowOrder, Table
 from hingebox_reference.cart.fit import CartJob, fit_classification, fit_regression
 from hingebox_reference.cart.kernels import CartKernels
+from hingebox_reference.cart.kernels import NumpyKernels as NumpyCart
 from hingebox_reference.cart.model import Tree
 from hingebox_reference.cart.settings import CartSettings
 from hingebox_reference.folds import Fold
 from hingebox_reference.impute.coding import Coding
-from hingebox_reference.impute.kernels import ImputeKernels
+from hingebox_reference.impute.kernels import ImputeKernels, NumpyKernels
 from hingebox_reference.mars.fit import MarsJob, fit_mars
 from hingebox_reference.mars.kernels import MarsKernels
+from hingebox_reference.mars.kernels import NumpyKernels as NumpyMars
 from hingebox_reference.mars.model import MarsModel, predict
 from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.weights import whole_rows
@@ -28,6 +30,11 @@ class Kernels(NamedTuple):
     impute: ImputeKernels
     cart: CartKernels
     mars: MarsKernels
+
+    @classmethod
+    def chosen_by(cls, choose: Callable[[str, Any], Any]) -> "Kernels":
+        """`choose` is given a method's name and the maker of its NumPy kernels."""
+        return cls(*map(choose, cls._fields, (NumpyKernels, NumpyCart, NumpyMars)))
 
 
 class ColumnModel(NamedTuple):

@@ -37,8 +37,8 @@ def fit_linear(
         # A column that the others explain exactly needs no ridge.
         ridge = np.where(coding.is_level, LEVEL_RIDGE, len(coding.modelled) * noise**2)
         mean, covariance = _estimate(moments, ridge)
-        for block, rows, counts in sparse:
-            where_seen = _estimate(kernels.moments(model, rows, counts)[1], ridge)
+        for block, seen, counts in sparse:
+            where_seen = _estimate(kernels.moments(model, seen, counts)[1], ridge)
             _take_regression(mean, covariance, block, *where_seen)
         model = gaussians(np.ones(1), mean[None], covariance[None])
 

@@ -46,7 +46,9 @@ class Task(NamedTuple):
     draws: Floats
 
     @classmethod
-    def of(cls, coding: Coding, values: Floats, weights: Floats, fold: Fold, draws: Floats) -> "Task":
+    def of(
+        cls, coding: Coding, values: Floats, weights: Floats, fold: Fold, draws: Floats
+    ) -> "Task":
         rows = np.concatenate(fold)
         return cls(coding.points(values[rows]), weights[rows], len(fold.train), draws)
 

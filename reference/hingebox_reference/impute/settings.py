@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 Strategy = Literal["auto", "mean", "median", "linear", "cart", "mars"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+MOST_ROUNDS = 10_000
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from hingebox.cli.compare import compare
 from hingebox.cli.demo import demo
 from hingebox.cli.export import export
 from hingebox.cli.fit import fit
+from hingebox.cli.impute import impute
 from hingebox.cli.output import say
 from hingebox.cli.predict import predict, show
 from hingebox.text import printable
@@ -60,7 +61,7 @@ def conformance(arguments: tuple[str, ...]) -> None:
 @click.group(
     cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
-    commands=[compare, conformance, demo, export, fit, predict, show],
+    commands=[compare, conformance, demo, export, fit, impute, predict, show],
 )
 @click.version_option(package_name="hingebox")
 def main() -> None:

@@ -1,5 +1,6 @@
 """The imputer."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -13,16 +14,13 @@ from hingebox.running import job_mapper, make_folds, progress_bar, random_genera
 from hingebox.training import TargetKind, Training
 from hingebox_backends import load_backend
 from hingebox_reference.arrays import Bools
-from hingebox_reference.cart.kernels import NumpyKernels as NumpyCart
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold
 from hingebox_reference.impute.fit import fit_imputation
 from hingebox_reference.impute.job import N_CLUSTERS, N_MIXTURES, ImputeJob
-from hingebox_reference.impute.kernels import NumpyKernels
 from hingebox_reference.impute.learners import Kernels
 from hingebox_reference.impute.model import Imputation, fill
-from hingebox_reference.impute.settings import STRATEGIES, ImputeSettings, Strategy
-from hingebox_reference.mars.kernels import NumpyKernels as NumpyMars
+from hingebox_reference.impute.settings import MOST_ROUNDS, STRATEGIES, ImputeSettings, Strategy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,12 +30,7 @@ FEWEST_VALUES = 500
 
 
 def impute_kernels(n_jobs: int | None = None) -> Kernels:
-    backend, n_threads = load_backend(), thread_count(n_jobs)
-    return Kernels(
-        backend.kernels("impute", NumpyKernels, n_threads),
-        backend.kernels("cart", NumpyCart, n_threads),
-        backend.kernels("mars", NumpyMars, n_threads),
-    )
+    return Kernels.chosen_by(partial(load_backend().kernels, n_threads=thread_count(n_jobs)))
 
 
 class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
@@ -69,7 +62,7 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
     _allowed: ClassVar[dict[str, Allowed]] = {
         "strategy": one_of(*STRATEGIES),
         "add_indicator": FLAG,
-        "max_iter": whole(1, 10_000),
+        "max_iter": whole(1, MOST_ROUNDS),
         "tol": number(0.0, ends="()"),
         "cv": CV,
         "max_rows": NONE | whole(2),

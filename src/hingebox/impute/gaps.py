@@ -43,7 +43,7 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
     """Leave out each row that has a gap in X or y. The result says how many went."""
     raw = view_table(X)
     gaps = find_gaps(raw)
-    kept = ~gaps.any(axis=1)
+    kept = np.asarray(~gaps.any(axis=1))
     y, sample_weight = _beside(y, X, "y"), _beside(sample_weight, X, "sample_weight")
     if y is not None and len(kept):
         is_frame = is_from(y, "pandas", "DataFrame") or is_from(y, "polars", "DataFrame")

@@ -136,10 +136,10 @@ def _like(cells: "pd.Series[Any]", new: "pd.Series[Any]") -> "pd.Series[Any]":
     if new.dtype.kind != "M":
         return new
     if isinstance(cells.dtype, pd.PeriodDtype):
-        return new.dt.to_period(cells.dtype.freq)
+        return pd.Series(new.dt.to_period(cells.dtype.freq))
     example = next(iter(cells.dropna().head(1)), None)
     if zone := getattr(cells.dtype, "tz", None) or getattr(example, "tzinfo", None):
-        return new.dt.tz_localize("UTC").dt.tz_convert(zone)
+        return pd.Series(new.dt.tz_localize("UTC").dt.tz_convert(zone))
     if isinstance(example, str):
         return new.astype(str)
     return new.dt.date if type(example) is datetime.date else new
