@@ -49,7 +49,10 @@ _GUIDES = {
         "a decision tree (CART)",
         "Start at the top, and follow the conditions that a row meets down to a leaf, which gives "
         "the prediction.",
-        {"plot": "The tree."},
+        {
+            "plot": "The tree. Of a large one, only the top is drawn.",
+            "plot_path": "How the number of leaves was chosen.",
+        },
     ),
     "HME": Guide(
         "a hierarchical mixture of experts",
