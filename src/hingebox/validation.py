@@ -84,17 +84,17 @@ def plan_trial(
     y: "pd.Series[Any]",
     per_row: Mapping[str, Any],
     n_folds: int,
+    random_state: Any = 0,
 ) -> Trial:
-    """Deal shuffled folds, stratified for a classifier, from the estimator's random_state."""
-    settings = estimator.get_params()
+    """Deal shuffled folds, stratified for a classifier."""
     training = read_training(
         X.iloc[:, :1],
         y,
         per_row.get("sample_weight"),
         "classes" if is_classifier(estimator) else "number",
-        weight_kind=settings.get("weight_kind", "auto"),
+        weight_kind=estimator.weight_kind,
     )
-    folds = make_folds(n_folds, training, settings.get("random_state", 0))
+    folds = make_folds(n_folds, training, random_state)
     return Trial(X, y, per_row, training, folds)
 
 

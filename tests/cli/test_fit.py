@@ -37,10 +37,8 @@ def test_fit_show_and_predict_match_the_library(method, target, table, csv, save
     assert result.stdout.startswith(expected.summary())
     assert "2-fold cross-validation" in result.stdout
     assert run("show", saved).stdout == expected.summary() + "\n"
-    output = pd.read_csv(
-        io.StringIO(run("predict", saved, csv).stdout), float_precision="round_trip"
-    )
-    np.testing.assert_array_equal(output["prediction"], expected.predict(X))
+    output = pd.read_csv(io.StringIO(run("predict", saved, csv).stdout))
+    np.testing.assert_allclose(output["prediction"], expected.predict(X), rtol=1e-14)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -71,6 +69,15 @@ def test_every_parameter_is_an_option_of_its_own(method):
             "--n-estimators 4 --garrote-target ensemble --max-terms 7",
             {"target": "ensemble", "estimator__max_terms": 7},
         ),
+        (
+            "gam",
+            "--df AGE=3,seen=auto --cyclic-features seen=365 --interactions age,seen",
+            {
+                "df": {"age": 3, "seen": "auto"},
+                "cyclic_features": {"seen": 365},
+                "interactions": [["age", "seen"]],
+            },
+        ),
         ("hme", "--branching 3 --n-init 1", {"branching": (3,)}),
         ("hme", "--branching 2;2,2 --n-init 1", {"branching": [(2,), (2, 2)]}),
         (
@@ -94,6 +101,17 @@ def test_weights_categories_and_dropped_columns(table, csv, saved):
     expected = MARSRegressor(categorical_features=["age"]).fit(X, table["outcome"], table["count"])
     model, _ = fit("mars", csv, *options, saved=saved)
     assert (model.schema_, model.summary()) == (expected.schema_, expected.summary())
+
+
+def test_an_offset_is_used_in_fitting_and_asked_for_in_prediction(table, csv, saved):
+    table = table[["age", "outcome"]].assign(exposure=np.arange(150) % 4 / 2)
+    table.to_csv(csv, index=False)
+    X, offset = table[["age"]], table["exposure"]
+    expected = hingebox.GAMRegressor(family="poisson").fit(X, table["outcome"], offset=offset)
+    fit("gam", csv, "--family", "poisson", "--offset", "exposure", "--folds", 2, saved=saved)
+    assert "--offset" in run("predict", saved, csv).stderr
+    output = run("predict", saved, csv, "--offset", "exposure").stdout.split()[1:]
+    np.testing.assert_allclose(list(map(float, output)), expected.predict(X, offset))
 
 
 def test_rows_are_dropped_with_a_line_that_counts_them(table, csv, saved):

@@ -73,6 +73,13 @@ def test_unnamed_inputs_go_by_position_and_responses_get_a_column_each(saved):
     np.testing.assert_allclose(output.iloc[0, :2].astype(float), [0.5, 1.5])
 
 
+def test_a_row_of_gaps_keeps_its_place(model, table, saved):
+    header, *lines = table.to_csv(index=False).splitlines()
+    output = predicted(saved, "\n".join([header, lines[0], ",,,,,,", "", lines[1], ",,,,,,"]))
+    np.testing.assert_allclose(output["prediction"][::2], model.predict(table[:2]))
+    assert len(output) == 3
+
+
 def test_new_levels_are_counted(model, table, saved):
     result = run("predict", saved, "-", stdin=table.replace("Oslo", "Bern").to_csv())
     assert f"{(table['city'] == 'Oslo').sum()} rows, such as 'Bern'" in result.stderr

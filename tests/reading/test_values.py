@@ -132,6 +132,7 @@ SCATTERED = np.random.default_rng(0).choice(np.arange(100_000, 999_999), 60, rep
         ("customer_id", SCATTERED, False),
         ("account number", SCATTERED, False),
         ("input record", COUNT + 1000, False),
+        ("ID", [*COUNT[:-1], "15A"], False),
         ("ref", [f"A-{n}" for n in COUNT], False),
         ("comment", [f"it was seen {n} times in all" for n in COUNT], False),
         ("nothing", [None] * 60, False),

@@ -23,23 +23,24 @@ def _methods(_context: click.Context, _option: click.Parameter, text: str | None
 @problem_options
 @click.option("--methods", callback=_methods, metavar="A,B", help="Try these, and not all.")
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N")
-@click.option("--random-state", "parameter_random_state", multiple=True, help="The seed.")
-@click.option("--n-jobs", "parameter_n_jobs", multiple=True, help="Threads; -1 is all cores.")
-@click.option(
-    "--weight-kind", "parameter_weight_kind", multiple=True, help="auto, counts or relative."
-)
+@click.option("--random-state", type=click.IntRange(0, 2**32 - 1), default=0, metavar="SEED")
+@click.option("--n-jobs", type=int, help="Threads; -1 is all cores, which large tables get.")
+@click.option("--weight-kind", type=click.Choice(["auto", "counts", "relative"]), default="auto")
 def compare(methods: list[str], folds: int, **values: Any) -> None:
     """Cross-validate all the methods on the same folds."""
-    from hingebox.cli.estimator_options import build_estimator, given_parameters
+    from hingebox.cli.estimator_options import estimator_class
     from hingebox.cli.fitting import fitted, validated
     from hingebox.cli.problem import Request, read_problem
     from hingebox.validation import figure, plan_trial
     from hingebox_reference.errors import InputError
 
     problem = read_problem(Request(*(values[name] for name in Request._fields)))
-    given = given_parameters(values)
-    estimators = {m: build_estimator(m, problem, given) for m in methods}
-    trial = plan_trial(estimators[methods[0]], problem.X, problem.y, problem.per_row, folds)
+    estimators = {name: estimator_class(name, problem.is_classification)() for name in methods}
+    for estimator in estimators.values():
+        shared = estimator.get_params().keys() & {"random_state", "n_jobs", "weight_kind"}
+        estimator.set_params(**{name: values[name] for name in shared})
+    X, y, seed = problem.X, problem.y, values["random_state"]
+    trial = plan_trial(estimator, X, y, problem.per_row, folds, seed)
     results = []
     for method, estimator in estimators.items():
         try:
@@ -81,4 +82,6 @@ def _size(model: Any) -> str:
         return count_of(len(model.experts_), "expert")
     if hasattr(model, "boxes_"):
         return count_of(len(model.boxes_), "box", "boxes")
+    if hasattr(model, "df_"):
+        return f"{count_of(int((model.df_ >= 0.05).sum()), 'term')}, {model.df_.sum():.1f} df"
     return count_of(len(model.terms_), "term")

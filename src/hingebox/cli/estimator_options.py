@@ -54,6 +54,9 @@ def method_options(method: str) -> list[click.Option]:
         else:
             text += "" if default is None else f" [default: {_shown(default)}]"
             options.append(click.Option([flag, key], multiple=True, metavar="VALUE", help=text))
+    if "offset" in inspect.signature(estimator_class(method, False).fit).parameters:
+        text = "A column that is added to the predictor, such as log exposure. For regression only."
+        options.append(click.Option(["--offset"], metavar="COLUMN", help=text))
     return options
 
 

@@ -73,7 +73,8 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
         validation = None
         if folds:
             try:
-                trial = plan_trial(estimator, X, y, problem.per_row, folds)
+                seed = getattr(estimator, "random_state", 0)
+                trial = plan_trial(estimator, X, y, problem.per_row, folds, seed)
                 validation = validated(estimator, trial)
                 click.echo("\n" + validation.describe())
             except InputError as error:

@@ -23,6 +23,7 @@ from hingebox.reading.settings import Reading
     help="Add the ends of an interval that should hold this share of outcomes, such as 0.9.",
 )
 @click.option("--id", "ids", multiple=True, metavar="COLUMNS", help="Copy these from the file.")
+@click.option("--offset", metavar="COLUMN", help="For a GAM that was fitted with an offset.")
 @reading_options
 def predict(
     model_file: Path,
@@ -31,6 +32,7 @@ def predict(
     probabilities: bool,
     interval: float | None,
     ids: tuple[str, ...],
+    offset: str | None,
     reading: Reading,
 ) -> None:
     """Write a saved model's predictions for a file, as CSV."""
@@ -41,13 +43,14 @@ def predict(
 
     refuse_overwriting([model_file, file], {"--output": output})
     model = hingebox.load(model_file)
-    check_request(model, probabilities, interval)
+    check_request(model, probabilities, interval, offset)
+    blocks = read_new_rows(file, reading, say, model.schema_, ids, offset)
     # A bar would run through rows that are printed on the same terminal.
     is_quiet = not shows_progress() or (not output and sys.stdout.isatty())
     bar = tqdm(unit=" rows", unit_scale=True, leave=False, delay=1, disable=is_quiet)
     with text_output(output) as out, bar:
-        for number, rows in enumerate(read_new_rows(file, reading, say, model.schema_, ids)):
-            columns = predicted_columns(model, rows.inputs, probabilities, interval)
+        for number, rows in enumerate(blocks):
+            columns = predicted_columns(model, rows, probabilities, interval)
             out.write(csv_lines([*columns, *rows.copied.items()], with_header=number == 0))
             bar.update(len(rows.inputs))
 

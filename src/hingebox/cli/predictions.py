@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 
 from hingebox.reading.cells_out import csv_cell, safe_text
+from hingebox.reading.new_rows import NewRows
 from hingebox.reading.words import tidy
 from hingebox_reference.errors import InputError
 
 Named = tuple[str, Any]
 
 
-def check_request(model: Any, probabilities: bool, interval: float | None) -> None:
+def check_request(
+    model: Any, probabilities: bool, interval: float | None, offset: str | None
+) -> None:
     kind = type(model).__name__
     if not hasattr(model, "predict"):
         raise InputError(f"The model file holds an {kind}, which does not predict.")
@@ -21,14 +24,21 @@ def check_request(model: Any, probabilities: bool, interval: float | None) -> No
         raise InputError(f"--probabilities needs a classifier, and this model is a {kind}.")
     if interval is not None and not hasattr(model, "predict_interval"):
         raise InputError(f"--interval needs a model with intervals, and a {kind} has none.")
+    if getattr(model.record_, "has_offset", False) != (offset is not None):
+        raise InputError(
+            "This model was fitted with an offset. Name its column with --offset."
+            if offset is None
+            else "--offset needs a model that was fitted with one."
+        )
 
 
 def predicted_columns(
-    model: Any, X: pd.DataFrame, probabilities: bool, interval: float | None
+    model: Any, rows: NewRows, probabilities: bool, interval: float | None
 ) -> list[Named]:
-    target = model.schema_.target
+    target, X = model.schema_.target, rows.inputs
+    known = {} if rows.offset is None else {"offset": rows.offset}
     endings = ["", *(f"_{name}" for name in target.names[1:])]
-    predictions = model.predict(X).reshape(len(X), -1)
+    predictions = model.predict(X, **known).reshape(len(X), -1)
     columns = [(f"prediction{end}", predictions[:, at]) for at, end in enumerate(endings)]
     if probabilities:
         names = (f"probability_{label}" for label in target.classes)

@@ -78,6 +78,8 @@ def read_problem(request: Request, offset: str | None = None) -> Problem:
     if request.threshold is not None:
         y = _beyond(y, request)
     y, is_classification, reason = _choose_task(y, request.task)
+    if is_classification and offset is not None:
+        raise InputError("--offset is an option for regression. See --task.")
     size = f"{count_of(len(X), 'row')} and {count_of(X.shape[1], 'input')}"
     note(f"{'Classification' if is_classification else 'Regression'} on {size}: {reason}")
     arguments = {"--weights": "sample_weight", "--offset": "offset"}

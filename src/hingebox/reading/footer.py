@@ -16,7 +16,7 @@ def without_footer(data: bytes, reach: int, layout: Layout, note: Note) -> bytes
     """Cut the footer off the end of a file, looking back no more than `reach` bytes."""
     lines = data[-reach:].splitlines(keepends=True)[len(data) > reach :]
     start = cut = len(data)
-    remarks, n_skipped = [], 0
+    remarks, n_skipped, n_empty = [], 0, 0
     for line in reversed(lines):
         cells = next(split_records([line.decode()], layout.separator)).cells
         filled = list(filter(None, map(tidy, cells)))
@@ -32,10 +32,13 @@ def without_footer(data: bytes, reach: int, layout: Layout, note: Note) -> bytes
             remarks.append(filled[0])
         elif filled:
             break
+        n_empty += not filled and len(cells) > 1
         cut, n_skipped = start, len(remarks)
     if n_skipped:
         first = quoted(remarks[n_skipped - 1])
         note(f"Skipped {count_of(n_skipped, 'row')} below the table, starting with {first}.")
+    elif n_empty:
+        note(f"Skipped {count_of(n_empty, 'row')} of empty cells at the end.")
     return data[:cut]
 
 

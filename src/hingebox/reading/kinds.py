@@ -10,6 +10,7 @@ import pandas as pd
 
 from hingebox.reading.dates import ORDER_WORDS, YEAR_AND_MONTH, is_date, is_time
 from hingebox.reading.numbers import is_number
+from hingebox.reading.roles import is_id_name
 from hingebox.reading.settings import Note
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_strays
@@ -65,7 +66,7 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
         if not words.any():
             _note_spelling(bare, spelling, note)
             return bare.spread(values)
-        if _are_strays(bare, words):
+        if _are_strays(bare, words) and not is_id_name(column.name):
             refuse_strays(bare, words, "number", advice)
         if 5 * bare.counts()[~words].sum() >= bare.counts().sum():
             note(f"Read {column.name!r} as text, not as numbers: {bare.point_at(words)}.")

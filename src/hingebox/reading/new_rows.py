@@ -10,13 +10,14 @@ import pandas as pd
 
 from hingebox.reading.numbers import parse_numbers
 from hingebox.reading.settings import Note, Reading
-from hingebox.reading.sheet import is_text
-from hingebox.reading.table import open_source
+from hingebox.reading.sheet import Block, is_text
+from hingebox.reading.table import Source, open_source
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_huge
 from hingebox.reading.words import find_name, find_names, loose, quoted
 from hingebox.table.schema import Column, Label, Schema
 from hingebox.text import count_of
+from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
 
 
@@ -24,32 +25,50 @@ class NewRows(NamedTuple):
     inputs: pd.DataFrame
     copied: dict[str, Any]
     """The cells of some columns, as the file has them."""
+    offset: Floats | None
 
 
 def read_new_rows(
-    path: Path, reading: Reading, note: Note, schema: Schema, copy: Sequence[str] = ()
+    path: Path,
+    reading: Reading,
+    note: Note,
+    schema: Schema,
+    copy: Sequence[str] = (),
+    offset: str | None = None,
 ) -> Iterator[NewRows]:
     with open_source(path, reading, note, schema.names) as source:
         names = source.file.names
         copied = find_names(names, copy, "--id")
-        found = _find_inputs(names, schema, copied)
+        offset = offset and find_name(names, offset, "--offset")
+        found = _find_inputs(names, schema, [*copied, offset or ""])
         columns = dict(zip(found, schema.columns, strict=True))
         as_text = {name for name, column in columns.items() if column.kind == "category"}
         readers = {name: _ColumnReader(column, source.spelling) for name, column in columns.items()}
         n_rows, places = 0, {name: at for at, name in enumerate(names)}
-        for block in source.file.blocks({*as_text, *copied}):
+        for block in source.file.blocks({*as_text, *copied}, keep_empty=True):
             if len(block.rows):
                 inputs = {
                     reader.column.name: reader.read(block.rows, block.columns[places[name]])
                     for name, reader in readers.items()
                 }
                 frame = pd.DataFrame(inputs, index=block.rows, copy=False)
-                yield NewRows(frame, {name: block.columns[places[name]] for name in copied})
+                cells = {name: block.columns[places[name]] for name in copied}
+                known = _offsets(offset, block, places[offset], source) if offset else None
+                yield NewRows(frame, cells, known)
                 n_rows += len(frame)
     if not n_rows:
         raise InputError("The file has a header, but no rows.")
     for reader in readers.values():
         reader.report(note)
+
+
+def _offsets(name: str, block: Block, at: int, source: Source) -> Floats:
+    values: Floats = _ColumnReader(Column(name), source.spelling).read(
+        block.rows, block.columns[at]
+    )
+    if (gaps := np.isnan(values)).any():
+        raise InputError(f"The offset {name!r} has a gap in row {block.rows[int(gaps.argmax())]}.")
+    return values
 
 
 def _find_inputs(names: list[str], schema: Schema, copied: list[str]) -> list[str]:

@@ -26,7 +26,7 @@ class Parquet:
         if len(set(self.names)) < len(self.names):
             raise InputError("Several columns have the same name. Give each its own.")
 
-    def blocks(self, as_text: Collection[str]) -> Iterator[Block]:
+    def blocks(self, as_text: Collection[str], keep_empty: bool = False) -> Iterator[Block]:
         first = 1
         with _refusing_damage():
             for batch in self._file.iter_batches(max(1024, BLOCK_CELLS // (len(self.names) + 1))):

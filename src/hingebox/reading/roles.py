@@ -36,7 +36,7 @@ def input_columns(
     reasons = {name: _reason(name, frame[name]) for name in names if name not in kept}
     if all(reasons.get(name) for name in names):
         # With nothing else to go on, a column that counts up is the input.
-        counters = (name for name in names if reasons[name] == _COUNTS and not _is_id_name(name))
+        counters = (name for name in names if reasons[name] == _COUNTS and not is_id_name(name))
         reasons.update(dict.fromkeys(counters))
     for name, reason in reasons.items():
         if reason:
@@ -74,10 +74,10 @@ def _numeric_reason(name: str, values: Any) -> str | None:
     words = _words(name)
     if values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1:
         is_time = name != "X" and any(word.removesuffix("s") in _TIME_WORDS for word in words)
-        if (np.diff(values) == 1).all() and (_is_id_name(name) or not is_time):
+        if (np.diff(values) == 1).all() and (is_id_name(name) or not is_time):
             return _COUNTS
     is_counter_name = bool(words) and words[-1] in _COUNTER_WORDS
-    if not _is_id_name(name) and not is_counter_name:
+    if not is_id_name(name) and not is_counter_name:
         return None
     values = values[~np.isnan(values)]
     n_distinct = len(pd.unique(values))
@@ -87,10 +87,10 @@ def _numeric_reason(name: str, values: Any) -> str | None:
     low, high = float(values.min()), float(values.max())
     is_run = n_distinct == len(values) and high - low < 1.2 * len(values)
     is_code = low >= 1e5 and high < 10 * low and words[-1:] != ["index"]
-    return "holds IDs" if _is_id_name(name) or is_run or is_code else None
+    return "holds IDs" if is_id_name(name) or is_run or is_code else None
 
 
-def _is_id_name(name: str) -> bool:
+def is_id_name(name: str) -> bool:
     words = _words(name)
     if _NO_NAME.fullmatch(name) or loose(name) in ("row", "index", "#", "row names", "row.names"):
         return True

@@ -49,8 +49,11 @@ class Sheet:
         self._gaps_met = {"", "NA", *reading.missing}
         self._meet_gaps(self.layout.sample)
 
-    def blocks(self, as_text: Collection[str]) -> Iterator[Block]:
-        """Yield the rows of data. Columns come as numbers only where pandas reads them rightly."""
+    def blocks(self, as_text: Collection[str], keep_empty: bool = False) -> Iterator[Block]:
+        """Yield the rows of data. Columns come as numbers only where pandas reads them rightly.
+
+        With `keep_empty`, a row of bare separators inside the table is a row of gaps.
+        """
         text_types = self.layout.text_types(self._gaps, as_text)
         size = min(MAX_BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(self.names))
         while self._ahead or not self._at_end:
@@ -58,7 +61,9 @@ class Sheet:
             if self._at_end:
                 data = without_footer(data, FOOTER_BYTES, self.layout, self._note)
             if data:
-                yield self._parse_regular(data, text_types) or self._parse_row_by_row(data.decode())
+                yield self._parse_regular(data, text_types) or self._parse_row_by_row(
+                    data.decode(), keep_empty
+                )
         if self._n_blank:
             self._note(f"Skipped {count_of(self._n_blank, 'blank row')}.")
 
@@ -115,7 +120,7 @@ class Sheet:
         self._next_row += len(frame)
         return Block(pd.RangeIndex(self._next_row - len(frame), self._next_row), columns)
 
-    def _parse_row_by_row(self, text: str) -> Block:
+    def _parse_row_by_row(self, text: str, keep_empty: bool) -> Block:
         rows, kept, width = [], [], len(self.names)
         for record in split_records(lines_of(text), self.layout.separator):
             if not (record.is_closed or self._at_end) and len(record.text) < MAX_ROW_BYTES:
@@ -126,7 +131,7 @@ class Sheet:
                     f"Row {self._next_row} opens a quotation mark and does not close it."
                 )
             # With one column, a blank line is a row with a gap.
-            if width > 1 and record.is_blank:
+            if width > 1 and record.is_blank and not (keep_empty and len(record.cells) == width):
                 self._n_blank += 1
             else:
                 rows.append(self._next_row)
