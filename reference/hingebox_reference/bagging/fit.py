@@ -125,15 +125,13 @@ def _garrote(
     members: tuple[Member, ...], found: Survey, settings: GarroteSettings, recentres: bool
 ) -> tuple[Floats, Floats, tuple[Move, ...]]:
     """Return the members' weights, the intercept and the moves (B5 and B9)."""
-    sizes = [len(member.fit.model.terms) for member in members]
-    weights, moves = np.zeros(len(members)), tuple[Move, ...]()
-    if max(sizes) > 1:
-        weights, moves = solve(found.triangle[:, :-1], found.triangle[:, -1], settings)
+    varies = np.array([len(member.fit.model.terms) > 1 for member in members])
+    weights, moves = solve(found.triangle[:, :-1] * varies, found.triangle[:, -1], settings)
     offsets = found.means if recentres else np.zeros_like(found.means)
     aim = offsets.mean(axis=0) if settings.target == "ensemble" else 0.0
-    if not weights.any() and 1 in sizes:
+    if not weights.any() and not varies.all():
         # A centred constant changes nothing, and gives the caller a typical model to read.
-        weights[sizes.index(1)] = min(1.0, settings.budget)
+        weights[varies.argmin()] = min(1.0, settings.budget)
         offsets = found.means
     intercept = (1.0 - weights.sum()) * found.centre + aim - np.einsum("e,ek->k", weights, offsets)
     return weights, intercept, moves

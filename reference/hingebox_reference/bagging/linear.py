@@ -87,12 +87,17 @@ def predict_linear(model: LinearGarrote, table: Table) -> Floats:
     return total
 
 
+def level_effects(model: LinearGarrote, span: slice) -> Floats:
+    coef = model.least_squares[span]
+    return coef - float(np.sum(coef * model.means[span]))
+
+
 def _effect(model: LinearGarrote, table: Table, column: int, span: slice) -> Floats:
     """Return a column's centred part of the least-squares fit, which is 0 at a gap."""
-    x, coef, means = table.values[:, column], model.least_squares[span], model.means[span]
+    x = table.values[:, column]
     if not table.n_levels[column]:
-        return np.where(np.isnan(x), 0.0, (x - means[0]) * coef[0])
-    by_level = np.append(coef - np.sum(coef * means), 0.0)
+        return np.where(np.isnan(x), 0.0, (x - model.means[span]) * model.least_squares[span])
+    by_level = np.append(level_effects(model, span), 0.0)
     effect: Floats = by_level[np.nan_to_num(x, nan=-1.0).astype(np.int64)]
     return effect
 

@@ -14,7 +14,7 @@ from hingebox_reference.arrays import Floats
 from hingebox_reference.ties import first_highest, first_lowest, tie_tolerance
 
 SLACK = 0
-# A weight below this share of the members' total is rounding error.
+# Below this share of the budget, and of what would match the target's size, a weight is rounding.
 NEGLIGIBLE = 1e-9
 
 
@@ -38,6 +38,9 @@ class Garrote:
         self._total = float(self._target @ self._target)
         self._budget = budget
         self._weights = np.append(budget, np.zeros(columns.shape[1]))
+        sizes = np.linalg.norm(self._columns, axis=0)
+        unlimited = np.full(len(sizes), math.inf)
+        self._matching = np.divide(math.sqrt(self._total), sizes, out=unlimited, where=sizes > 0)
         self._allowed = np.ones(len(self._weights), dtype=bool)
         self.moves: list[Move] = []
 
@@ -116,8 +119,8 @@ class Garrote:
         weights = start[active]
         while True:
             aim = self._unconstrained(active)
-            floor = NEGLIGIBLE * np.abs(aim[np.not_equal(active, SLACK)]).sum()
-            falling = np.flatnonzero(aim <= floor)
+            floor = NEGLIGIBLE * np.minimum(self._matching[active], self._budget)
+            falling = np.flatnonzero((aim < floor) | (aim <= 0.0))
             if not falling.size:
                 break
             now, drop = weights[falling], -np.minimum(aim[falling], 0.0)

@@ -157,7 +157,7 @@ def generate(random: np.random.Generator) -> Inputs:
     )
     task: Any = pick(random, [*["gaussian"] * 5, "logistic", "indicators", "columns", "linear"])
     if task == "columns":
-        return _random_columns(random, n_rows)._replace(weights=weights, garrote=garrote)
+        return random_columns(random, n_rows)._replace(weights=weights, garrote=garrote)
     table = random_table(random, n_rows, int(random.integers(1, 4)))
     n_responses = pick(random, [1, 1, 1, 2]) if task == "gaussian" else 1
     y = np.column_stack([random_response(random, table) for _ in range(n_responses)])
@@ -179,7 +179,7 @@ def generate(random: np.random.Generator) -> Inputs:
     return inputs._replace(y=y, samples=samples, settings=settings, draw_weight=draw_weight)
 
 
-def _random_columns(random: np.random.Generator, n_rows: int) -> Inputs:
+def random_columns(random: np.random.Generator, n_rows: int) -> Inputs:
     """Whole numbers of low rank, with copies, so that ties and exact fits are common."""
     rank, n_columns = pick(random, [1, 2, 5, 20]), pick(random, [1, 3, 10, 40])
     factors = random.integers(-3, 4, size=(n_rows, rank))
