@@ -17,6 +17,7 @@ from hingebox import (
     MARSRegressor,
     NonNegativeGarrote,
 )
+from hingebox.bagging.labels import short_names
 from hingebox.plotting import figure_of
 from hingebox_reference.bagging.reading import term_tree
 from hingebox_reference.mars.terms import Factor
@@ -38,7 +39,7 @@ def test_occurrences_count_the_members_terms(garrote):
         ]
         assert row["n_members"] == sum(has)
         assert row["share"] == pytest.approx(weights @ has / weights.sum())
-    assert table.index[:4].tolist() == ["x0", "x1", "x2", "x1:x2"]
+    assert (set(table.index[:3]), table.index[3]) == ({"x0", "x1", "x2"}, "x1:x2")
     assert garrote.feature_importances_.sum() == pytest.approx(1)
 
 
@@ -75,7 +76,15 @@ def test_a_drawn_tree_has_a_box_for_each_term(garrote):
     for ax, member in zip(axes, garrote.estimators_, strict=False):
         solid = [text for text in ax.texts if text.get_bbox_patch().get_linestyle() == "-"]
         drawn = sorted(text.get_text().partition(":")[0] for text in solid)
-        assert drawn == sorted(str(term).rpartition("*")[2] for term in member.terms_)
+        assert drawn == sorted(["constant", *(term.words[-1] for term in member.terms_[1:])])
+
+
+def test_long_names_that_differ_only_in_the_middle_stay_distinct():
+    names = [f"Laboratory measurement number {k} taken at the first admission" for k in range(30)]
+    short = short_names([*names, "age"], 24)
+    assert len(set(short)) == 31
+    assert max(map(len, short)) <= 24
+    assert short[-1] == "age"
 
 
 def test_an_effect_is_the_partial_dependence_inside_the_members_band():

@@ -123,15 +123,15 @@ class NonNegativeGarrote(RegressorMixin, Estimator[LinearGarrote]):  # type: ign
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the largest factors, and return the axes."""
-        from hingebox.bagging.plots import short
-        from hingebox.plotting import MAIN, MUTED, panels
+        from hingebox.bagging.labels import short_names
+        from hingebox.plotting import MAIN, MUTED, label, panels
 
-        factors, names = self._record.shrinkage, self._schema.names
+        factors, names = self._record.shrinkage, short_names(self._schema.names, 36)
         shown = np.argsort(-factors, kind="stable")[:MOST_BARS]
         (panel,) = panels(1, ax, size=(5.5, 0.8 + 0.2 * len(shown)))
         panel.barh(range(len(shown)), factors[shown], color=MAIN)
         panel.axvline(1.0, color=MUTED, linestyle=":")
-        panel.set_yticks(range(len(shown)), [short(names[at], 36) for at in shown])
+        panel.set_yticks(range(len(shown)), [label(names[at], 36) for at in shown])
         panel.set_ylim(len(shown) - 0.5, -0.5)
         panel.set_xlabel("factor on the least-squares effect", fontsize=9)
         return panel

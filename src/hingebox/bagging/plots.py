@@ -8,6 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from hingebox.bagging.labels import short_names
 from hingebox.bagging.summary import ranked_occurrences
 from hingebox.mars.base import mars_kernels
 from hingebox.mars.plots import column_grid
@@ -18,14 +19,16 @@ from hingebox_reference.bagging import reading
 from hingebox_reference.bagging.model import Ensemble, member_output, predict
 
 MOST_BARS = 8
-MOST_EFFECTS = 6
+MOST_PANELS = 9
+LETTERS_PER_BAR = 48
 BAND = (0.1, 0.9)
+_NOTE: dict[str, Any] = {"ha": "right", "va": "top", "fontsize": 7, "color": MUTED}
 
 
 def plot_overview(ensemble: Ensemble, schema: Schema, with_weights: bool, ax: Any) -> Any:
-    columns = _main_columns(ensemble, schema)[: MOST_EFFECTS + (not with_weights)]
-    first = 2 + with_weights
-    axes = panels(first + len(columns), ax)
+    first, n_keys = 2 + with_weights, _has_key(schema)
+    columns = _main_columns(ensemble, schema)[: MOST_PANELS - first - n_keys]
+    axes = panels(first + len(columns) + (n_keys if columns else 0), ax)
     if with_weights:
         _draw_weights(axes[0], ensemble)
     _draw_occurrences(axes[first - 2 : first], ensemble, schema)
@@ -34,12 +37,13 @@ def plot_overview(ensemble: Ensemble, schema: Schema, with_weights: bool, ax: An
 
 
 def plot_effects(ensemble: Ensemble, schema: Schema, columns: Sequence[int], ax: Any) -> Any:
-    columns = columns or _main_columns(ensemble, schema)[: 2 * MOST_EFFECTS]
-    axes = panels(max(1, len(columns)), ax)
-    if columns and ensemble.members:
-        _draw_effects(axes, ensemble, schema, columns)
-    else:
-        say_none(axes[0], "No member uses an input.")
+    columns = columns or _main_columns(ensemble, schema)[: MOST_PANELS - _has_key(schema)]
+    if not columns or not ensemble.members:
+        (panel,) = panels(1, ax)
+        say_none(panel, "No member uses an input.")
+        return panel
+    axes = panels(len(columns) + (_has_key(schema) and ax is None), ax)
+    _draw_effects(axes, ensemble, schema, columns)
     return drawn(axes)
 
 
@@ -54,11 +58,9 @@ def say_none(ax: Axes, message: str) -> None:
     ax.set_axis_off()
 
 
-def short(text: str, most: int) -> str:
-    """Fit a caller's text on one line, keeping both of its ends."""
-    if len(text) > most:
-        text = text[: most - most // 3 - 1] + "…" + text[-(most // 3) :]
-    return label(text, most)
+def _has_key(schema: Schema) -> bool:
+    """Say whether effects have several curves, whose legend then gets a panel of its own."""
+    return len(schema.target.classes) > 2 or len(schema.target.names) > 1
 
 
 def _main_columns(ensemble: Ensemble, schema: Schema) -> list[int]:
@@ -76,17 +78,20 @@ def _draw_weights(ax: Axes, ensemble: Ensemble) -> None:
 def _draw_occurrences(
     axes: Sequence[Axes], ensemble: Ensemble, schema: Schema, most: int = MOST_BARS
 ) -> None:
-    found, names = ranked_occurrences(ensemble), schema.names
+    found, names = ranked_occurrences(ensemble, schema.names), schema.names
     for ax, kind in zip(axes, ["input", "interaction"], strict=True):
         items = [item for item in found if (len(item.columns) == 1) == (kind == "input")][:most]
         if not items:
             say_none(ax, f"No member uses an {kind}.")
             continue
-        width = 24 if kind == "input" else 14
-        labels = [" : ".join(short(names[at], width) for at in item.columns) for item in items]
-        ax.barh(range(len(items)), [item.share for item in items], color=MAIN)
-        ax.set_yticks(range(len(items)), labels, fontsize=7)
-        ax.set(xlim=(0.0, 1.0), ylim=(max(len(items), 5) - 0.5, -0.5))
+        degree = max(len(item.columns) for item in items)
+        short = short_names(names, max(12, LETTERS_PER_BAR // degree - 2))
+        ax.barh(range(len(items)), [item.share for item in items], color=MAIN, alpha=0.3)
+        # Names stand on the bars, where long ones take no room from the other panels.
+        for place, item in enumerate(items):
+            text = label(" : ".join(short[at] for at in item.columns), 2 * LETTERS_PER_BAR)
+            ax.text(0.015, place, text, va="center", fontsize=7.5, clip_on=True)
+        ax.set(yticks=[], xlim=(0.0, 1.0), ylim=(max(len(items), 5) - 0.5, -0.5))
         ax.xaxis.set_major_formatter(PercentFormatter(1.0))
         ax.set_xlabel(f"members with the {kind}", fontsize=9)
 
@@ -94,15 +99,20 @@ def _draw_occurrences(
 def _draw_effects(
     axes: Sequence[Axes], ensemble: Ensemble, schema: Schema, columns: Sequence[int]
 ) -> None:
-    for ax, position in zip(axes, columns, strict=True):
+    for ax, position in zip(axes, columns, strict=False):
         _draw_effect(ax, ensemble, schema, position)
         if ax is not axes[0]:
             ax.sharey(axes[0])
+            if (cell := ax.get_subplotspec()) and not cell.is_first_col():
+                ax.set_ylabel("")
     if columns:
         axes[0].autoscale(axis="y")
         axes[0].set_title("shaded: the middle 80% of members", fontsize=7, color=MUTED, loc="left")
-        if count := len(axes[0].get_legend_handles_labels()[0]):
-            axes[0].legend(fontsize=7, frameon=False, ncols=1 + count // 6)
+        curves, names = axes[0].get_legend_handles_labels()
+        if len(axes) > len(columns):
+            axes[-1].set_axis_off()
+        if curves:
+            axes[-1].legend(curves, names, fontsize=8, frameon=False, ncols=1 + len(curves) // 12)
 
 
 def _draw_effect(ax: Axes, ensemble: Ensemble, schema: Schema, position: int) -> None:
@@ -115,7 +125,7 @@ def _draw_effect(ax: Axes, ensemble: Ensemble, schema: Schema, position: int) ->
     at_gap = _effect(ensemble, len(schema.columns), position, np.array([np.nan]))[0][0]
     for at, k in enumerate(shown):
         colour = COLOURS[at] if len(shown) <= len(COLOURS) else colormaps["tab20"](at % 20)
-        name = f" {label(sides[k], 24)}" if len(shown) > 1 else None
+        name = f" {label(sides[k], 36)}" if len(shown) > 1 else None
         if grid.levels:
             ax.vlines(grid.places, low[:, k], high[:, k], color=colour, alpha=0.25, linewidth=7)
         else:
@@ -128,10 +138,8 @@ def _draw_effect(ax: Axes, ensemble: Ensemble, schema: Schema, position: int) ->
     if grid.levels:
         label_levels(ax.xaxis, grid.levels)
         ax.set_xlim(-0.5, len(grid.levels) - 0.5)
-    ax.set_ylabel(label(sides[shown[0]] if len(shown) == 1 else "prediction"), fontsize=9)
-
-
-_NOTE: dict[str, Any] = {"ha": "right", "va": "top", "fontsize": 7, "color": MUTED}
+    several = "probability" if target.classes else "prediction"
+    ax.set_ylabel(label(sides[shown[0]] if len(shown) == 1 else several), fontsize=9)
 
 
 def _effect(

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from hingebox.mars.summary import equations, explained, legend
 from hingebox.table.schema import Schema, format_number
 from hingebox.text import count_of, text_table
 from hingebox_reference.bagging.model import Ensemble, Member
-from hingebox_reference.bagging.reading import Node, Occurrence, occurrences, term_tree
+from hingebox_reference.bagging.reading import Node, Occurrence, importances, occurrences, term_tree
 
+MOST_LETTERS = 64
 MOST_LISTED = 12
 MOST_MEMBERS_LISTED = 25
 
@@ -29,12 +32,13 @@ def summarize_bag(ensemble: Ensemble, schema: Schema) -> str:
 def summarize_garrote(ensemble: Ensemble, schema: Schema, typical: Any, target: str) -> str:
     aim = "the response" if target == "response" else "the bagged prediction"
     constant = ", ".join(format_number(value) for value in ensemble.intercept)
+    is_shifted = np.abs(ensemble.intercept).max() > (1e-9 if schema.target.classes else 0.0)
     lines = [
         f"Garrote MARS {_task(schema)} on {schema.describe_rows()}",
         "",
         f"Kept {len(ensemble.members)} of {count_of(ensemble.n_drawn, 'member')}, weighted to "
         f"match {aim}. The weights add up to {ensemble.weights.sum():.4g}.",
-        f"The prediction is their weighted sum plus {constant}.",
+        *([f"The prediction is their weighted sum plus {constant}."] if is_shifted else []),
         _out_of_bag(ensemble, "Out of bag, before the garrote"),
     ]
     if typical is not None:
@@ -63,19 +67,19 @@ def tree_text(member: Any) -> str:
         fork = "" if not depth else "├─ " if _has_later(nodes, at, depth) else "└─ "
         blank = [""] * model.coef.shape[1]
         cells = blank if node.number is None else map(format_number, model.coef[node.number])
-        rows.append(["".join(stems) + fork + last_factor(member, node), *cells])
+        rows.append(["".join(stems) + fork + str(member._name(node.term[-1:])), *cells])
     return text_table(["factor", *member._sides], rows)
 
 
-def last_factor(member: Any, node: Node) -> str:
-    return str(member._name(node.term[-1:]))
+def ranked_occurrences(ensemble: Ensemble, names: list[str]) -> list[Occurrence]:
+    """Return the inputs and then the interactions: the commonest first, then the most important."""
+    strengths = importances(ensemble, len(names)).tolist()
 
+    def rank(item: Occurrence) -> tuple[bool, float, float]:
+        strength = sum(strengths[column] for column in item.columns)
+        return len(item.columns) > 1, -round(item.share, 9), -round(strength, 9)
 
-def ranked_occurrences(ensemble: Ensemble) -> list[Occurrence]:
-    """Return the inputs and then the interactions, the commonest first."""
-    return sorted(
-        occurrences(ensemble), key=lambda item: (len(item.columns) > 1, -round(item.share, 9))
-    )
+    return sorted(occurrences(ensemble), key=rank)
 
 
 def group_name(item: Occurrence, names: list[str]) -> str:
@@ -122,20 +126,21 @@ def _ranked_members(ensemble: Ensemble, names: list[str]) -> list[str]:
 
 def _listed(member: Member, names: list[str]) -> str:
     used = variables_of(member, names)
-    more = f" and {len(used) - MOST_LISTED} more" if len(used) > MOST_LISTED else ""
-    return ", ".join(used[:MOST_LISTED]) + more
+    ends = np.cumsum([len(name) + 2 for name in used])
+    count = max(1, int(np.sum(ends <= MOST_LETTERS)))
+    return ", ".join(used[:count]) + (f" and {len(used) - count} more" if used[count:] else "")
 
 
 def _usage(ensemble: Ensemble, names: list[str]) -> list[str]:
-    found, lines = ranked_occurrences(ensemble), []
+    found, lines = ranked_occurrences(ensemble, names), []
     for title, is_product in [("variable", False), ("interaction", True)]:
         items = [item for item in found if (len(item.columns) > 1) == is_product]
         rows = [
-            [group_name(item, names), str(item.n_members), f"{item.share:.0%}"]
+            [f"{item.n_members:7}", f"{item.share:6.0%}", group_name(item, names)]
             for item in items[:MOST_LISTED]
         ]
         if rows:
-            table = text_table([title, "members", "weight"], rows)
+            table = text_table(["members", "weight", title], rows, left=3)
             lines += ["", table, *_rest(len(items) - len(rows), "occurrences()")]
     return lines
 

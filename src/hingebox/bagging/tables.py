@@ -17,7 +17,7 @@ def member_table(ensemble: Ensemble, names: list[str]) -> pd.DataFrame:
 
 
 def occurrence_table(ensemble: Ensemble, names: list[str]) -> pd.DataFrame:
-    found = ranked_occurrences(ensemble)
+    found = ranked_occurrences(ensemble, names)
     columns = {
         "degree": [len(item.columns) for item in found],
         "n_members": [item.n_members for item in found],

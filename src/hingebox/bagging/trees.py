@@ -5,15 +5,17 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from hingebox.bagging.plots import say_none, short
-from hingebox.bagging.summary import last_factor
-from hingebox.plotting import ACCENT, MAIN, MUTED, drawn, panels
+from hingebox.bagging.labels import short_names, shorten
+from hingebox.bagging.plots import say_none
+from hingebox.mars.terms import name_term
+from hingebox.plotting import ACCENT, MAIN, MUTED, drawn, label, panels
 from hingebox.table.schema import format_number
 from hingebox_reference.arrays import Floats
 from hingebox_reference.bagging.reading import Node, term_tree
 from hingebox_reference.mars.terms import Term
 
-MOST_LETTERS = 40
+MOST_LETTERS = 56
+MOST_NAME_LETTERS = 28
 INCHES_PER_LETTER = 0.075
 INCHES_PER_LEAF = 0.27
 
@@ -36,9 +38,13 @@ def plot_trees(members: Sequence[Any], weights: Floats, ax: Any) -> Any:
 
 def _labels(member: Any, nodes: list[Node]) -> dict[Term, str]:
     """Give each node its last factor, and its coefficient if it has exactly one."""
-    coef, labels = member._fit.model.coef, {}
+    schema, coef, labels = member.schema_, member._fit.model.coef, {}
+    names = short_names(schema.names, MOST_NAME_LETTERS)
+    columns = (c._replace(name=name) for c, name in zip(schema.columns, names, strict=True))
+    schema = schema._replace(columns=tuple(columns))
     for node in nodes:
-        labels[node.term] = short(last_factor(member, node), MOST_LETTERS)
+        text = str(name_term(node.term[-1:], schema, member._fit.ranges)) if node.term else "constant"
+        labels[node.term] = label(shorten(text, MOST_LETTERS), MOST_LETTERS)
         if node.number is not None and coef.shape[1] == 1:
             labels[node.term] += f": {format_number(coef[node.number, 0], digits=3)}"
     return labels
