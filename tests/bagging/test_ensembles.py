@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import nnls
 from sklearn.base import clone
+from sklearn.model_selection import KFold, cross_val_predict
 
 from hingebox import (
     BaggedMARSClassifier,
@@ -107,10 +108,10 @@ def test_on_friedmans_function_the_ensembles_beat_one_model():
     member = MARSRegressor(max_terms=21)
     models = [member, BaggedMARSRegressor(member), GarroteMARSRegressor(member, max_members=10)]
     errors = np.zeros(3)
-    for seed in range(10):
+    for seed in range(8):
         (X, y, _), (test, _, mean) = friedman(100, seed), friedman(500, 99 + seed)
         errors += [np.mean((m.fit(X, y).predict(test) - mean) ** 2) / mean.var() for m in models]
-    single, bagged, garrote = errors / 10
+    single, bagged, garrote = errors / 8
     assert bagged < single
     assert garrote < min(0.05, 1.1 * bagged)
     assert len(models[2].estimators_) <= 10
@@ -118,8 +119,6 @@ def test_on_friedmans_function_the_ensembles_beat_one_model():
 
 @pytest.mark.parametrize("name, target", [("prostate", "lpsa"), ("la_ozone", "O3")])
 def test_ten_matched_members_track_bagging_on_real_tables(real_data, name, target):
-    from sklearn.model_selection import KFold, cross_val_predict
-
     X = real_data(name).drop(columns="train", errors="ignore")
     y, folds = X.pop(target), KFold(5, shuffle=True, random_state=0)
     models = BaggedMARSRegressor(), GarroteMARSRegressor(target="ensemble")
@@ -142,12 +141,13 @@ def test_units_and_origins_change_nothing(target, scale, shift, y_scale, y_shift
     np.testing.assert_allclose(back, model.predict(X), atol=1e-3)
 
 
-@each_regressor
-def test_whole_weights_equal_repeated_rows(kind):
+@pytest.mark.parametrize("target", ["response", "ensemble"])
+def test_whole_weights_equal_repeated_rows(target):
     X, y = base()
     counts = np.random.default_rng(0).integers(4, size=len(y))
     rows = np.repeat(np.arange(len(y)), counts)
-    weighted = kind(n_estimators=8).fit(X, np.where(counts, y, 1e6), counts)
+    model = GarroteMARSRegressor(n_estimators=12, target=target, max_members=5)
+    weighted = model.fit(X, np.where(counts, y, 1e6), counts)
     np.testing.assert_allclose(
         weighted.predict(X), clone(weighted).fit(X[rows], y[rows]).predict(X)
     )

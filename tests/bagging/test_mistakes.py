@@ -19,6 +19,7 @@ MISTAKES = {
     ),
     "no budget": wrapped(fit, "Garrote", lambda f, columns, y, _: f(columns, y, np.inf)),
     "a cut off by one": wrapped(solver.Garrote, "cut", lambda f, self, most: f(self, most + 1)),
+    "mixed rows at full weight": (fit, "MIXED_SHARE", 1.0),
     "nine matching members": (fit, "MATCHING_MEMBERS", 9),
     "even budgets": (linear, "budgets", lambda count: list(np.linspace(0, count, 21)[1:])),
 }

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
-from hingebox_reference.bagging.model import Ensemble, Member
+from hingebox_reference.bagging.model import Ensemble, Member, member_output
 from hingebox_reference.bagging.settings import (
     DRAW_WEIGHT,
     MATCHING_MEMBERS,
+    MIXED_SHARE,
     GarroteSettings,
     member_settings,
 )
-from hingebox_reference.bagging.solver import Garrote, Move, ranking
+from hingebox_reference.bagging.solver import Garrote, Move, compress, ranking
 from hingebox_reference.bagging.survey import Drawn, Survey, survey
 from hingebox_reference.bagging.trace import BaggingTrace
 from hingebox_reference.folds import Mapper, in_turn
@@ -37,6 +38,8 @@ class BaggingJob(NamedTuple):
     n_members: int
     garrote: GarroteSettings | None = None
     draw_weight: float = DRAW_WEIGHT
+    mixed_rows: Floats | None = None
+    """More rows on which to match the bagged prediction, where members disagree more (B8)."""
     mapper: Mapper = in_turn
 
 
@@ -91,7 +94,7 @@ def _bag(
         weights, intercept = np.full(n_members, 1.0 / n_members), np.zeros(y.shape[1])
         kept = list(range(n_members))
     else:
-        weights, intercept, moves = _garrote(members, found, garrote, recentres)
+        weights, intercept, moves = _garrote(job, members, found, garrote, recentres)
         kept = ranking(weights)
     chosen = tuple(members[number] for number in kept), tuple(kept), weights[kept]
     ensemble = Ensemble(*chosen, intercept, *limits, n_members, found.out_of_bag)
@@ -122,12 +125,22 @@ def solve(columns: Floats, y: Floats, settings: GarroteSettings) -> tuple[Floats
 
 
 def _garrote(
-    members: tuple[Member, ...], found: Survey, settings: GarroteSettings, recentres: bool
+    job: BaggingJob,
+    members: tuple[Member, ...],
+    found: Survey,
+    settings: GarroteSettings,
+    recentres: bool,
 ) -> tuple[Floats, Floats, tuple[Move, ...]]:
-    """Return the members' weights, the intercept and the moves (B5 and B9)."""
+    """Return the members' weights, the intercept and the moves (B5, B8 and B9)."""
     varies = np.array([len(member.fit.model.terms) > 1 for member in members])
-    weights, moves = solve(found.triangle[:, :-1] * varies, found.triangle[:, -1], settings)
     offsets = found.means if recentres else np.zeros_like(found.means)
+    columns = found.triangle[:, :-1]
+    if settings.target == "ensemble" and (rows := job.mixed_rows) is not None:
+        outputs = np.array([member_output(member, rows, job.mars.kernels) for member in members])
+        centred = (outputs - found.centre - offsets[:, None]).reshape(len(members), -1).T
+        row_weight = MIXED_SHARE * float(job.mars.weights.sum()) / len(rows)
+        columns = compress(columns, centred, np.full(len(centred), row_weight))
+    weights, moves = solve(columns * varies, found.triangle[:, -1], settings)
     aim = offsets.mean(axis=0) if settings.target == "ensemble" else 0.0
     if not weights.any() and not varies.all():
         # A centred constant changes nothing, and gives the caller a typical model to read.

@@ -12,6 +12,8 @@ DRAW_WEIGHT = 0.7
 # Averaging removes the variance that a heavier charge for knots would guard against.
 MEMBER_PENALTY = 1.0
 MATCHING_MEMBERS = 10
+# The weight of all mixed rows, as a share of that of the training rows.
+MIXED_SHARE = 0.3
 
 
 class GarroteSettings(NamedTuple):

@@ -69,13 +69,16 @@ class BaseEnsemble(Estimator[Ensemble]):
         mars = MarsJob(table, order, training.weights, settings, mars_kernels())
         if settings.prune == "cv":
             mars = mars._replace(folds=make_folds(template.cv, training, template.random_state))
+        sample, garrote = Bootstrap.of(training, self.random_state), self._garrote
+        is_matched = garrote is not None and garrote.target == "ensemble"
         with progress_bar(self.verbose, "Bagging", "member") as progress:
             job = BaggingJob(
                 mars,
-                Bootstrap.of(training, self.random_state),
+                sample,
                 int(self.n_estimators),
-                self._garrote,
+                garrote,
                 float(self.draw_weight),
+                sample.mixed_rows(table.values) if is_matched else None,
                 job_mapper(self.n_jobs, progress),
             )
             ensemble = self._bag(job, training).ensemble

@@ -1,7 +1,7 @@
 """Short forms of the caller's column names, for bars and trees."""
 
 from collections import defaultdict
-from os.path import commonprefix
+from itertools import takewhile
 
 
 def shorten(text: str, most: int) -> str:
@@ -20,7 +20,8 @@ def short_names(names: list[str], most: int) -> list[str]:
         if len(group) == 1:
             short[group[0]] = text
             continue
-        start = max(head, len(commonprefix(group)) - 4)
+        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*group, strict=False))
+        start = max(head, len(list(shared)) - 4)
         for name in group:
             short[name] = f"{name[:head]}…{shorten(name[start:], most - head - 1)}"
     return [short[name] for name in names]

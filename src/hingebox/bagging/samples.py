@@ -1,4 +1,4 @@
-"""Drawing bootstrap samples (spec/bagging.md, B1)."""
+"""Drawing bootstrap samples and mixed rows (spec/bagging.md, B1 and B8)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,8 @@ from hingebox_reference.arrays import Floats, Ints
 
 # Up to this mean count, drawing one row at a time is quick, and matches a table of repeated rows.
 MOST_REPEATS = 16
+N_MIXED_ROWS = 500
+BORROWED_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class Bootstrap:
         drawn = np.zeros(len(weights))
         drawn[rows] = random.multinomial(max(1, round(total)), weights[rows] / total)
         return drawn
+
+    def mixed_rows(self, values: Floats) -> Floats:
+        """Draw rows of the table, and give each some cells of another."""
+        random = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=[0]))
+        shares = self.weights / self.weights.sum()
+        own, other = values[random.choice(len(values), (2, N_MIXED_ROWS), p=shares)]
+        return np.where(random.random(own.shape) < BORROWED_SHARE, other, own)
 
 
 def _resample(random: np.random.Generator, rows: Ints, n_rows: int) -> Floats:

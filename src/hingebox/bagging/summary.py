@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hingebox.bagging.labels import short_names
 from hingebox.mars.summary import equations, explained, legend
 from hingebox.table.schema import Schema, format_number
 from hingebox.text import count_of, text_table
@@ -44,7 +45,7 @@ def summarize_garrote(ensemble: Ensemble, schema: Schema, typical: Any, target: 
     if typical is not None:
         lines += [
             "",
-            *_ranked_members(ensemble, schema.names),
+            *_ranked_members(ensemble, short_names(schema.names, MOST_LETTERS // 3)),
             *_usage(ensemble, schema.names),
             "",
             "The typical model is member 0:",

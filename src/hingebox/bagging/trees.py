@@ -43,7 +43,9 @@ def _labels(member: Any, nodes: list[Node]) -> dict[Term, str]:
     columns = (c._replace(name=name) for c, name in zip(schema.columns, names, strict=True))
     schema = schema._replace(columns=tuple(columns))
     for node in nodes:
-        text = str(name_term(node.term[-1:], schema, member._fit.ranges)) if node.term else "constant"
+        text = (
+            str(name_term(node.term[-1:], schema, member._fit.ranges)) if node.term else "constant"
+        )
         labels[node.term] = label(shorten(text, MOST_LETTERS), MOST_LETTERS)
         if node.number is not None and coef.shape[1] == 1:
             labels[node.term] += f": {format_number(coef[node.number, 0], digits=3)}"

@@ -103,6 +103,8 @@ def _ensemble_cases() -> Iterator[Described]:
     yield "two members", "B7", "an intercept from before the cut", cut
     matched = _ensemble(X, y, garrote=GarroteSettings(1.0, "ensemble", 3))
     yield "matched members", "B5 B8", "centring on y, not on the bagged prediction", matched
+    probed = matched._replace(mixed_rows=np.column_stack([X[:9, 0], X[9:18, 1:]]))
+    yield "mixed rows", "B8", "centring the mixed rows on their own means", probed
     both = _ensemble(X, np.column_stack([y, 3 * X[:, 1] ** 2 + 5]))
     yield "two responses", "B5", "one centre, or weights, for each response", both
     counts = _ensemble(X, np.round(np.exp(2 * y)) - 1, task="poisson")
@@ -176,6 +178,7 @@ def generate(random: np.random.Generator) -> Inputs:
     samples = _samples(random, weights, pick(random, [1, 3, 4, 7]))
     samples += samples[: pick(random, [0, 0, 1])]
     draw_weight = pick(random, [0.7, 0.7, 1.0])
+    inputs = inputs._replace(mixed_rows=pick(random, [None, random.permuted(table.values, axis=0)]))
     return inputs._replace(y=y, samples=samples, settings=settings, draw_weight=draw_weight)
 
 

@@ -49,6 +49,7 @@ class Inputs(NamedTuple):
     """For each member, the count of each row."""
     settings: MarsSettings | None = None
     draw_weight: float = DRAW_WEIGHT
+    mixed_rows: Floats | None = None
     folds: tuple[Fold, ...] = ()
 
 
@@ -80,7 +81,14 @@ def run(inputs: Inputs, backend: Backend) -> Answer:
     order, settings = kernels.sort_columns(inputs.table.values), inputs.settings or MarsSettings()
     mars = MarsJob(inputs.table, order, inputs.weights, settings, kernels, inputs.folds)
     samples, task = inputs.samples, inputs.task
-    job = BaggingJob(mars, samples.__getitem__, len(samples), inputs.garrote, inputs.draw_weight)
+    job = BaggingJob(
+        mars,
+        samples.__getitem__,
+        len(samples),
+        inputs.garrote,
+        inputs.draw_weight,
+        inputs.mixed_rows,
+    )
     if task == "gaussian" or task == "poisson" or task == "gamma":
         ensemble, trace = bag_regression(job, inputs.y, task)
     else:
