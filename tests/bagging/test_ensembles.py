@@ -106,12 +106,16 @@ def test_matching_with_every_member_gives_bagging_back():
 
 def test_on_friedmans_function_the_ensembles_beat_one_model():
     member = MARSRegressor(max_terms=21)
-    models = [member, BaggedMARSRegressor(member), GarroteMARSRegressor(member, max_members=10)]
+    models = [
+        member,
+        BaggedMARSRegressor(member, 40),
+        GarroteMARSRegressor(member, 40, max_members=10),
+    ]
     errors = np.zeros(3)
-    for seed in range(8):
+    for seed in range(20):
         (X, y, _), (test, _, mean) = friedman(100, seed), friedman(500, 99 + seed)
         errors += [np.mean((m.fit(X, y).predict(test) - mean) ** 2) / mean.var() for m in models]
-    single, bagged, garrote = errors / 8
+    single, bagged, garrote = errors / 20
     assert bagged < single
     assert garrote < min(0.05, 1.1 * bagged)
     assert len(models[2].estimators_) <= 10

@@ -45,7 +45,8 @@ class Bootstrap:
         random = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=[0]))
         shares = self.weights / self.weights.sum()
         own, other = values[random.choice(len(values), (2, N_MIXED_ROWS), p=shares)]
-        return np.where(random.random(own.shape) < BORROWED_SHARE, other, own)
+        mixed: Floats = np.where(random.random(own.shape) < BORROWED_SHARE, other, own)
+        return mixed
 
 
 def _resample(random: np.random.Generator, rows: Ints, n_rows: int) -> Floats:
