@@ -11,7 +11,7 @@ from hingebox import InputError
 from hingebox.exporting import building
 from hingebox.exporting.building import cases, first_present, lookup, softmax, total
 from hingebox.exporting.export import WRITERS
-from hingebox.exporting.expressions import Formula, Input, IsGap, Named
+from hingebox.exporting.expressions import Call, Formula, Input, IsGap, Named
 from hingebox.exporting.program import name_outputs
 from hingebox.table.schema import Column, Schema, Target
 
@@ -63,6 +63,15 @@ def test_a_spline_of_many_knots():
     rows = ROWS.mask(ROWS > 0.97)
     for found in results(Formula((curve,)), rows):
         np.testing.assert_allclose(found["prediction"], np.nan_to_num(spline(rows["a"]), nan=7.0))
+
+
+def test_brackets_signs_and_rounding():
+    a, b = Input(0), Input(1)
+    value = -(a - (b - -2.0)) / (a / (-3.0 * b)) - -(1.0 - a) * Call("floor", (9.0 * (a - b),))
+    a, b = ROWS["a"], ROWS["b"]
+    expected = -(a - (b - -2.0)) / (a / (-3.0 * b)) - -(1.0 - a) * np.floor(9.0 * (a - b))
+    for found in results(Formula((value,))):
+        assert found["prediction"].tolist() == expected.tolist()
 
 
 def test_long_sums_and_rule_lists():

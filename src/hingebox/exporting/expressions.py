@@ -136,7 +136,7 @@ class Quotient(Node):
 
 @dataclass(frozen=True, eq=False)
 class Call(Node):
-    function: Literal["exp", "max", "min"]
+    function: Literal["exp", "floor", "max", "min"]
     arguments: tuple[Expression, ...]
 
 

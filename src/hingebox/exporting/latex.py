@@ -173,6 +173,8 @@ class _Latex(Notation):
                 return rf"\underbrace{{{self.write(otherwise)}}}_{{{note}}}", Binding.ATOM
             case Call("max", (value, float(floor))) if floor == 0.0:
                 return f"{self.bracket(self.write(value))}_+", Binding.ATOM
+            case Call("floor", (value,)):
+                return rf"\left\lfloor {self.write(value)} \right\rfloor", Binding.ATOM
             case Call(function, arguments):
                 listed = ", ".join(map(self.write, arguments))
                 return f"\\{function}{self.bracket(listed)}", Binding.ATOM

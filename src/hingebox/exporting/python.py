@@ -28,7 +28,7 @@ MAX_DEPTH = 12
 LINE_LENGTH = 100
 INDENT = "    "
 
-_RESERVED = [*keyword.kwlist, *dir(builtins), "row", "exp", "isnan", "inf", "nan"]
+_RESERVED = [*keyword.kwlist, *dir(builtins), "row", "exp", "floor", "inf", "isnan", "nan"]
 
 _HEAD = '''\
 """A {title}, exported by hingebox. It needs only Python's standard library.
@@ -36,7 +36,7 @@ _HEAD = '''\
 A row is a dict by column name, or a list in the order of COLUMNS. None and NaN are gaps.
 """
 
-{imports}from math import exp, inf, isnan, nan
+{imports}from math import exp, floor, inf, isnan, nan
 '''
 
 _CELLS = '''

@@ -36,6 +36,7 @@ BREAK = "\0"
 
 class Dialect(NamedTuple):
     functions: dict[str, str]
+    """The functions that have other names."""
     readers: dict[str, str]
     """How to encode each kind of column."""
     infinity: str
@@ -58,7 +59,7 @@ _POSTGRESQL_DAYS = "CAST(EXTRACT(EPOCH FROM {0}) * 1e6 AS DOUBLE PRECISION) / 86
 
 DIALECTS = {
     "sqlite": Dialect(
-        {"exp": "exp", "max": "max", "min": "min"},
+        {},
         {
             "number": _SQLITE_NUMBER,
             "boolean": _SQLITE_BOOLEAN,
@@ -70,7 +71,7 @@ DIALECTS = {
         "SQLite 3.35 or later. Dates are ISO 8601 text, and durations are days.",
     ),
     "postgresql": Dialect(
-        {"exp": "exp", "max": "greatest", "min": "least"},
+        {"max": "greatest", "min": "least"},
         {
             "number": "NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
             "boolean": "CAST(CAST({0} AS INTEGER) AS DOUBLE PRECISION)",
@@ -256,7 +257,7 @@ class _Sql(Notation):
                 return self.special(Cases(((IsGap(column), at_gap),), otherwise))
             case Call(function, arguments):
                 listed = ", ".join(map(self.write, arguments))
-                return f"{self.dialect.functions[function]}({listed})", Binding.ATOM
+                return f"{self.dialect.functions.get(function, function)}({listed})", Binding.ATOM
             case Cases() | Lookup():
                 return " ".join([*self.case_lines(node, is_block=False), "END"]), Binding.ATOM
         raise TypeError(f"{type(node).__name__} has no SQL form")

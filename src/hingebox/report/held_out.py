@@ -15,11 +15,6 @@ MOST_CONFUSED_CLASSES = 12
 CALIBRATION_BINS = 10
 
 
-class Verdict(NamedTuple):
-    words: str
-    is_good: bool
-
-
 class ClassRow(NamedTuple):
     """The held-out rows of one class, by weight."""
 
@@ -29,20 +24,6 @@ class ClassRow(NamedTuple):
     precision: float
     predicted_as: list[float]
     """By class; empty if there are too many to show."""
-
-
-def verdict(validation: Validation) -> Verdict:
-    """Say in a sentence whether the model beats the baseline."""
-    score, gain = validation.scores[0], validation.scores[0].baseline - validation.scores[0].value
-    words = (
-        f"On rows that it had not seen, the model's {score.name} was {score.value:.4g}, against "
-        f"{score.baseline:.4g} for always predicting {validation.baseline}."
-    )
-    if gain <= 0:
-        return Verdict(f"{words} By this measure, the model is no better.", False)
-    if gain < 2 * score.standard_error:
-        return Verdict(f"{words} A gain so small may be chance.", False)
-    return Verdict(f"{words} That is {min(gain / score.baseline, 0.99):.0%} less.", True)
 
 
 def plot_predictions(observed: Floats, validation: Validation, target: str) -> Any:
@@ -76,14 +57,14 @@ def plot_calibration(observed: Ints, validation: Validation, classes: Sequence[L
     (panel,) = panels(1)
     panel.plot([0, 1], [0, 1], color=MUTED, linewidth=1)
     panel.scatter(x, y, s=8 + 250 * totals[used] / totals.max(), color=MAIN, alpha=0.8, zorder=3)
-    subject = classes[1] if is_binary else "the predicted class"
+    subject = classes[1] if is_binary else "the likeliest class"
     panel.set(xlabel=label(f"probability given to {subject}", 56), ylabel="share that had it")
     return panel
 
 
 def class_rows(observed: Ints, validation: Validation, classes: Sequence[Label]) -> list[ClassRow]:
     counts = np.zeros((len(classes), len(classes)))
-    np.add.at(counts, (observed, validation.predictions.argmax(axis=1)), validation.weights)
+    np.add.at(counts, (observed, validation.choices), validation.weights)
     with np.errstate(invalid="ignore"):
         recall, precision = (counts.diagonal() / counts.sum(axis=axis) for axis in (1, 0))
     n_shown = len(classes) if len(classes) <= MOST_CONFUSED_CLASSES else 0

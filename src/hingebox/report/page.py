@@ -79,7 +79,7 @@ def _held_out(validation: Validation, y: "pd.Series[Any]", target: Target) -> di
             "Held-out predictions, which are exact on the grey lines."
             + sample * (n_rows > held_out.MOST_POINTS),
         )
-    return {"verdict": held_out.verdict(validation), "class_rows": rows, "held_out_picture": shown}
+    return {"class_rows": rows, "held_out_picture": shown}
 
 
 def _number(value: float, digits: int = 4) -> str:
