@@ -68,7 +68,7 @@ _GUIDES = {
         "an additive model (GAM)",
         "The model adds up one curve for each input. A curve with more degrees of freedom (df) "
         "bends more, and one with 1 is a straight line.",
-        {"plot": "What each of the main inputs adds to the sum, with a 95% band. The ticks show where the data lie."},
+        {"plot": "What each main input adds, with a 95% band. Ticks show where rows lie."},
     ),
 }
 
