@@ -10,7 +10,9 @@ static int fill_batch(grower *g, const entry *entries, int64_t *at, int64_t end)
         const duo *duos = g->duos;
         double first = part[0], second = part[1];
         while (i < end && count < BATCH - BATCH / 4) {
-            _Pragma("GCC unroll 4") for (int64_t stop = hb_imin(end, i + BATCH - count); i < stop; i++) {
+            int64_t stop = hb_imin(end, i + BATCH - count);
+#pragma GCC unroll 4
+            for (; i < stop; i++) {
                 batch[count] = first += duos[entries[i].place].first;
                 batch[BATCH + count] = second += duos[entries[i].place].second;
                 count += entries[i].rank != entries[i + 1].rank;
@@ -30,22 +32,48 @@ static int fill_batch(grower *g, const entry *entries, int64_t *at, int64_t end)
     return (int)count;
 }
 
+/* While rows of one class alone change sides, the gain is convex: it is highest at an end of their
+ * run. So drop the parts inside such runs, and return how many are left. */
+static int drop_inner_parts(grower *g, int count) {
+    double *batch = g->batch;
+    int64_t n_changing[BATCH], kept = 1;
+    uint8_t sources[BATCH];
+    for (int j = 1; j < count - 1; j++)
+        n_changing[j] =
+            (batch[j - 1] != batch[j + 1]) + (batch[BATCH + j - 1] != batch[BATCH + j + 1]);
+    for (const double *sums = batch + 2 * BATCH; sums < batch + g->width * BATCH; sums += BATCH)
+        for (int j = 1; j < count - 1; j++) n_changing[j] += sums[j - 1] != sums[j + 1];
+    n_changing[count - 1] = 2;
+    for (int j = 1; j < count; j++) {
+        sources[kept] = (uint8_t)j;
+        kept += n_changing[j] > 1;
+    }
+    for (double *sums = batch; sums < batch + g->width * BATCH; sums += BATCH)
+        for (int j = 1; j < kept; j++) sums[j] = sums[sources[j]];
+    return (int)kept;
+}
+
 /* Try each cut of `count` entries. The left side starts as g->part, of weight `left`. */
 static bool scan(grower *g, int32_t column, int64_t count, double left, const double *whole,
                  finding *found) {
     const entry *entries = hb_cart_entries(g, column);
     int64_t min_leaf = g->problem.min_leaf, first = 0, end = count - 1;
-    for (; first < end && !hb_cart_holds(left += g->weights[entries[first].place], min_leaf); first++)
-        hb_cart_add_row(g, g->part, entries[first].place);
+    for (; first < end; hb_cart_add_row(g, g->part, entries[first++].place))
+        if (hb_cart_holds(left += g->weights[entries[first].place], min_leaf)) break;
     for (double right = 0.0; end > first; end--)
         if (hb_cart_holds(right += g->weights[entries[end].place], min_leaf)) break;
 
     for (int64_t at = first; at < end;) {
         int64_t below = at;
-        if (!hb_cart_score_batch(g, whole, fill_batch(g, entries, &at, end), found)) continue;
+        int size = fill_batch(g, entries, &at, end);
+        if (size > 8 && g->problem.criterion == HB_CART_ENTROPY && found->wanted == INFINITY)
+            size = drop_inner_parts(g, size);
+        if (!hb_cart_score_batch(g, whole, size, found)) continue;
         if (found->number < 0) return true;
-        for (int64_t passed = 0; (passed += entries[below].rank != entries[below + 1].rank) <= found->number;)
-            below++;
+        for (int64_t passed = 0;; below++) {
+            passed += entries[below].rank != entries[below + 1].rank;
+            if (passed > found->number) break;
+        }
         hb_cart_add_cut(g, column, entries + below, HB_CART_LEFT);
         return true;
     }

@@ -19,7 +19,8 @@ double hb_cart_impurity(const grower *g, const double *sums) {
     for (int k = 0; k < g->width; k++) mass += hb_max(sums[k], 0.0);
     for (int k = 0; k < g->width; k++) {
         double share = sums[k] / mass;
-        if (share > 0) total += sums[k] * (g->problem.criterion == HB_CART_GINI ? 1 - share : -log(share));
+        if (!(share > 0)) continue;
+        total += sums[k] * (g->problem.criterion == HB_CART_GINI ? 1 - share : -log(share));
     }
     return total;
 }

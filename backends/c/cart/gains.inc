@@ -1,78 +1,62 @@
-/* The gains of a batch of candidates (T3). Lanes never mix, so the width changes no bits. */
-#define bits HB_ISA(bits)
-#define all HB_ISA(all)
-#define larger HB_ISA(larger)
-#define logarithm HB_ISA(logarithm)
-#define batch_sums HB_ISA(batch_sums)
+/* The gains of a batch of candidates (T3). */
+#include "common/exp_log.inc"
+
+#define side_impurity HB_ISA(side_impurity)
 #define class_impurities HB_ISA(class_impurities)
 #define batch_gains HB_ISA(batch_gains)
 
-typedef uint64_t bits __attribute__((vector_size(8 * HB_WIDTH)));
-
-HB_INLINE hb_register all(double value) { return value - (hb_register){0}; }
-
-HB_INLINE hb_register larger(hb_register a, hb_register b) {
-    bits first = (bits)(a > b);
-    return (hb_register)(((bits)a & first) | ((bits)b & ~first));
-}
-
-/* With x = m * 2^e and m within a factor of root 2 of 1, log m = 2 atanh((m - 1) / (m + 1)). The
- * series is good to the last bit or two, and 0 gives a finite number. */
-HB_INLINE hb_register logarithm(hb_register x) {
-    const uint64_t root_half = UINT64_C(0x3fe6a09e667f3bcd), one = UINT64_C(0x3ff) << 52;
-    bits shifted = (bits)x + (one - root_half);
-    hb_register e = (hb_register)(shifted >> 52 | UINT64_C(0x433) << 52) - (0x1p52 + 1023);
-    hb_register m = (hb_register)((shifted & ((UINT64_C(1) << 52) - 1)) + root_half);
-    hb_register z = (m - 1.0) / (m + 1.0), s = z * z, s2 = s * s, s4 = s2 * s2;
-    hb_register low = (2.0 + s * (2.0 / 3)) + s2 * (2.0 / 5 + s * (2.0 / 7));
-    hb_register high = (2.0 / 9 + s * (2.0 / 11)) + s2 * (2.0 / 13 + s * (2.0 / 15));
-    return e * 0x1.62e42fefa39efp-1 + z * (low + s4 * (high + s4 * (2.0 / 17 + s * (2.0 / 19))));
-}
-
-HB_INLINE hb_register batch_sums(const double *batch, int k) {
-    return *(const hb_register *)(batch + k * BATCH);
+/* What one class adds to the impurity of a side, given 1 over the side's whole mass. */
+HB_INLINE lanes side_impurity(lanes mass, lanes inverse, int criterion) {
+    lanes share = lanes_mul(mass, inverse);
+    if (criterion == HB_CART_GINI) return lanes_mul(mass, lanes_sub(lanes_all(1.0), share));
+    return lanes_scale(lanes_mul(mass, lanes_log(lanes_add(share, lanes_all(TINY)))), -1.0);
 }
 
 /* Of the parts and of the rests together. */
-HB_INLINE hb_register class_impurities(const double *batch, const double *whole, int width,
-                                       int criterion) {
-    hb_register zero = all(0.0), part = all(TINY), rest = part, total = zero;
+HB_INLINE lanes class_impurities(const double *batch, const double *whole, int width,
+                                 int criterion) {
+    lanes zero = lanes_all(0.0), part = lanes_all(TINY), rest = part, total = zero;
     for (int k = 0; k < width; k++) {
-        part += batch_sums(batch, k);
-        rest += larger(whole[k] - batch_sums(batch, k), zero);
+        lanes mass = lanes_load(batch + k * BATCH);
+        part = lanes_add(part, mass);
+        rest = lanes_add(rest, lanes_max(lanes_sub(lanes_all(whole[k]), mass), zero));
     }
-    part = 1.0 / part;
-    rest = 1.0 / rest;
+    part = lanes_div(lanes_all(1.0), part);
+    rest = lanes_div(lanes_all(1.0), rest);
     for (int k = 0; k < width; k++) {
-        hb_register a = batch_sums(batch, k), b = larger(whole[k] - a, zero);
-        total += criterion == HB_CART_GINI ? a * (1.0 - a * part) + b * (1.0 - b * rest)
-                                           : -(a * logarithm(a * part) + b * logarithm(b * rest));
+        lanes mass = lanes_load(batch + k * BATCH);
+        lanes other = lanes_max(lanes_sub(lanes_all(whole[k]), mass), zero);
+        total = lanes_add(total, side_impurity(mass, part, criterion));
+        total = lanes_add(total, side_impurity(other, rest, criterion));
     }
     return total;
 }
 
 HB_INLINE double batch_gains(grower *g, const double *whole, int count, int width, int criterion) {
-    static const double numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    hb_register best = all(0.0), number = *(const hb_register *)numbers;
-    double before = whole == g->whole ? g->whole_impurity : hb_cart_impurity(g, whole);
-    double weight = whole[0], sum = whole[1], *gains = g->gains;
-    const double *batch = g->batch;
-    for (int j = 0; j < count; j += HB_WIDTH, number += HB_WIDTH) {
-        hb_register gain;
+    static const double numbers[HB_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    lanes zero = lanes_all(0.0), best = zero, weight = lanes_all(whole[0]);
+    lanes before = lanes_all(whole == g->whole ? g->whole_impurity : hb_cart_impurity(g, whole));
+    lanes sum = lanes_all(whole[1]);
+    double *batch = g->batch, *gains = g->gains;
+    for (int j = 0; j < count; j += HB_LANES) {
+        lanes gain;
         if (criterion == HB_CART_SQUARED_ERROR) {
-            hb_register w = batch_sums(batch + j, 0), s = batch_sums(batch + j, 1);
-            hb_register other_w = weight - w, other_s = sum - s;
-            gain = before + (s * s * other_w + other_s * other_s * w) / (w * other_w);
+            lanes w = lanes_load(batch + j), s = lanes_load(batch + BATCH + j);
+            lanes other_w = lanes_sub(weight, w), other_s = lanes_sub(sum, s);
+            lanes left = lanes_mul(lanes_mul(s, s), other_w);
+            lanes right = lanes_mul(lanes_mul(other_s, other_s), w);
+            gain = lanes_add(before, lanes_div(lanes_add(left, right), lanes_mul(w, other_w)));
         } else {
-            gain = before - class_impurities(batch + j, whole, width, criterion);
+            gain = lanes_sub(before, class_impurities(batch + j, whole, width, criterion));
         }
-        gain = (hb_register)((bits)gain & (bits)(number < (double)count));
-        *(hb_register *)(gains + j) = gain;
-        best = larger(gain, best);
+        gain = lanes_if_less(lanes_load(numbers), lanes_all(count - j), gain, zero);
+        lanes_store(gains + j, gain);
+        best = lanes_max(best, gain);
     }
-    double highest = 0.0;
-    for (int lane = 0; lane < HB_WIDTH; lane++) highest = hb_max(best[lane], highest);
-    return highest;
+    double each[HB_LANES];
+    lanes_store(each, best);
+    return hb_max(hb_max(hb_max(each[0], each[1]), hb_max(each[2], each[3])),
+                  hb_max(hb_max(each[4], each[5]), hb_max(each[6], each[7])));
 }
 
 static double HB_ISA(squared_error_gains)(grower *g, const double *whole, int count) {

@@ -38,17 +38,12 @@ typedef struct grower grower;
 /* Write the gains of the first `count` parts of the batch against `whole`; return the highest. */
 typedef double gain_loop(grower *g, const double *whole, int count);
 
-/* Give entries their new places, and put those below `middle` first. */
-typedef void divide_loop(entry *entries, int64_t count, const int32_t *new_places, int32_t middle,
-                         entry *spare);
-
 struct grower {
     hb_cart_tree tree; /* first, so that a tree leads back to its grower */
     hb_arena arena;
     hb_team *team;
     hb_cart_problem problem;
     gain_loop *score;
-    divide_loop *divide;
     int64_t n_places, level_capacity;
     double root_impurity, *class_scales;
     pending *stack;
@@ -135,8 +130,12 @@ bool hb_cart_is_valid(const hb_cart_problem *problem);
 /* Get ready to grow on these weights. Close the grower whatever the result. */
 int hb_cart_start(const hb_cart_problem *problem, const double *weights, grower **started);
 
-/* divide.c */
-divide_loop *hb_cart_divide_loop(void);
+/* node.c. Fill in the duos, the sums and the node's figures; return its impurity. */
+double hb_cart_describe(grower *g, int64_t node);
+
+/* divide.c. Moving the rows to their children's places returns where the right child starts. */
+int64_t hb_cart_move_rows(grower *g);
+void hb_cart_divide_columns(grower *g, int64_t middle);
 
 /* gains.c */
 gain_loop *hb_cart_gain_loop(int criterion);

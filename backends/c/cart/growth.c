@@ -1,57 +1,5 @@
-/* Growing the tree, node by node (T2, T7, T10). */
+/* Growing the tree, node by node (T7, T10). */
 #include "cart/grower.h"
-
-/* Both kinds of description fill in the duos and the sums, and return the node's impurity. */
-static double describe_responses(grower *g, int64_t node) {
-    const double *y = g->y, *weights = g->weights;
-    double weight = 0.0, sum = 0.0, excess = 0.0, squares = 0.0;
-    for (int64_t i = g->start; i < g->end; i++) weight += weights[i], sum += weights[i] * y[i];
-    double mean = sum / weight;
-    for (int64_t i = g->start; i < g->end; i++) {
-        double residual = y[i] - mean, weighted = weights[i] * residual;
-        g->duos[i] = (duo){weights[i], weighted};
-        excess += weighted;
-        squares += weighted * residual;
-    }
-    g->width = 2;
-    g->whole[0] = g->weight = weight;
-    g->whole[1] = excess;
-    g->whole_impurity = hb_cart_impurity(g, g->whole);
-    g->tree.predictions[node] = mean + excess / weight;
-    return g->tree.risks[node] = hb_max(squares + g->whole_impurity, 0.0);
-}
-
-static void choose_class(grower *g, int64_t node, const double *counts) {
-    int64_t n_classes = g->problem.n_classes, best = 0;
-    double *costs = memset(g->part, 0, (size_t)n_classes * sizeof *costs), least = INFINITY;
-    for (int64_t k = 0; k < n_classes; k++)
-        for (int64_t j = 0; counts[k] > 0 && j < n_classes; j++)
-            costs[j] += counts[k] * g->problem.costs[k * n_classes + j];
-    for (int64_t j = 0; j < n_classes; j++) least = hb_min(least, costs[j]);
-    while (best < n_classes - 1 && costs[best] > least + 1e-10 * least) best++;
-    g->tree.predictions[node] = (double)best;
-    g->tree.risks[node] = costs[best];
-}
-
-static double describe_classes(grower *g, int64_t node) {
-    int32_t n_classes = g->problem.n_classes;
-    double *counts = memset(g->tree.counts + node * n_classes, 0, (size_t)n_classes * sizeof *counts);
-    for (int64_t i = g->start; i < g->end; i++) counts[(int)g->y[i]] += g->weights[i];
-    choose_class(g, node, counts);
-    g->weight = g->width = 0;
-    for (int32_t k = 0; k < n_classes; k++) {
-        if (!(counts[k] > 0)) continue;
-        g->weight += counts[k];
-        g->whole[g->sum_of_class[k] = g->width++] = counts[k] * g->class_scales[k];
-    }
-    if (g->width < 2) return 0.0;
-    for (int64_t i = g->start; i < g->end; i++) {
-        int k = (int)g->y[i];
-        double mass = g->weights[i] * g->class_scales[k], sum = g->sum_of_class[k];
-        g->duos[i] = g->width == 2 ? (duo){mass - mass * sum, mass * sum} : (duo){mass, sum};
-    }
-    return g->whole_impurity = hb_cart_impurity(g, g->whole);
-}
 
 static finding search(grower *g, int32_t column, double wanted) {
     finding found = {wanted, 0.0, -1, HB_CART_UNDECIDED};
@@ -115,6 +63,12 @@ static bool split_node(grower *g, int64_t node, const pending *own, double *sent
     if (found.number < 0 || g->arena.failed) return false;
 
     bool decides_all = mark_sides(g, split, sent);
+    if (!sent[HB_CART_RIGHT] && found.gap_side != HB_CART_RIGHT) {
+        /* Only rounding among vast weights can make an empty side look heavy enough. */
+        tree->n_splits = tree->first_split[node + 1] = split;
+        tree->n_listed_levels = tree->first_level[split];
+        return false;
+    }
     int heavier = sent[HB_CART_RIGHT] > sent[HB_CART_LEFT] + 1e-10 * (sent[0] + sent[1]);
     tree->gains[node] = found.gain;
     tree->gap_sides[node] = found.gap_side == HB_CART_UNDECIDED ? heavier : found.gap_side;
@@ -130,36 +84,6 @@ static bool split_node(grower *g, int64_t node, const pending *own, double *sent
         sent[side] += g->weights[place];
     }
     return true;
-}
-
-/* Move the rows to their children's places; return where the right child starts. */
-static int64_t move_rows(grower *g) {
-    int64_t start = g->start, count = g->end - start, n_right = 0;
-    const uint8_t *sides = g->sides + start;
-    for (int64_t i = 0; i < count; i++) n_right += sides[i];
-    duo *old = g->duos + start;
-    int32_t *old_rows = memcpy(g->spare, g->rows + start, (size_t)count * sizeof *old_rows);
-    for (int64_t i = 0; i < count; i++) old[i] = (duo){g->y[start + i], g->weights[start + i]};
-    int64_t middle = g->end - n_right;
-    for (int64_t i = 0, left = start, right = middle; i < count; i++) {
-        int64_t side = sides[i], place = left + ((right - left) & -side);
-        right += side;
-        left += 1 - side;
-        g->new_places[start + i] = (int32_t)place;
-        g->y[place] = old[i].first;
-        g->weights[place] = old[i].second;
-        g->rows[place] = old_rows[i];
-    }
-    return middle;
-}
-
-static void divide_columns(grower *g, int64_t middle) {
-    int64_t count = g->end - g->start;
-    for (int32_t column = 0; column < g->problem.n_columns; column++) {
-        if (hb_cart_is_constant(g, column)) continue;
-        if (count > ROWS_WORTH_A_POLL && hb_team_interrupted(g->team, 0)) return;
-        g->divide(hb_cart_entries(g, column), count, g->new_places, (int32_t)middle, g->spare);
-    }
 }
 
 static duo test_losses(const grower *g, const pending *own, double prediction) {
@@ -186,6 +110,15 @@ static int64_t divide_test_rows(grower *g, int64_t node, const pending *own) {
     return middle;
 }
 
+/* Write the right child and then the left, which is visited first. */
+static void add_children(grower *g, int64_t node, const pending *own, double heavier, pending *to) {
+    int64_t middle = hb_cart_move_rows(g), test_middle = divide_test_rows(g, node, own);
+    /* The children add up their weights in another order, so leave a margin. */
+    if (may_split(g, heavier * 1.000001, own->depth + 1)) hb_cart_divide_columns(g, middle);
+    to[0] = (pending){middle, own->end, test_middle, own->test_end, own->depth + 1, node};
+    to[1] = (pending){own->start, middle, own->test_start, test_middle, own->depth + 1, -1};
+}
+
 int hb_cart_grow_nodes(grower *g, int64_t n_test) {
     hb_cart_tree *tree = &g->tree;
     int64_t n_waiting = 1;
@@ -196,7 +129,7 @@ int hb_cart_grow_nodes(grower *g, int64_t n_test) {
         if (own.right_of >= 0) tree->right[own.right_of] = node;
         g->start = own.start;
         g->end = own.end;
-        double impurity = (g->problem.n_classes ? describe_classes : describe_responses)(g, node);
+        double impurity = hb_cart_describe(g, node);
         if (!node) g->root_impurity = impurity;
         g->tolerance = hb_tie_tolerance(impurity, g->root_impurity);
         tree->weights[node] = g->weight;
@@ -208,14 +141,11 @@ int hb_cart_grow_nodes(grower *g, int64_t n_test) {
         double sent[3] = {0.0, 0.0, 0.0};
         bool is_open = may_split(g, g->weight, own.depth) && impurity > fabs(g->tolerance);
         if (is_open && split_node(g, node, &own, sent)) {
-            int64_t middle = move_rows(g), test_middle = divide_test_rows(g, node, &own);
-            /* The children add up their weights in another order, so leave a margin. */
-            int64_t depth = own.depth + 1;
-            if (may_split(g, hb_max(sent[0], sent[1]) * 1.000001, depth)) divide_columns(g, middle);
-            g->stack[n_waiting++] = (pending){middle, own.end, test_middle, own.test_end, depth, node};
-            g->stack[n_waiting++] = (pending){own.start, middle, own.test_start, test_middle, depth, -1};
+            add_children(g, node, &own, hb_max(sent[0], sent[1]), g->stack + n_waiting);
+            n_waiting += 2;
         }
-        if ((work += (own.end - own.start) * (1 + g->problem.n_columns)) < ROWS_WORTH_A_POLL) continue;
+        work += (own.end - own.start) * (1 + g->problem.n_columns);
+        if (work < ROWS_WORTH_A_POLL) continue;
         if (hb_team_interrupted(g->team, 0)) break;
         work = 0;
     }

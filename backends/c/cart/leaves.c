@@ -54,7 +54,10 @@ static void walk_block(const walk *job, int64_t start, int64_t end) {
     const double *cells[BLOCK];
     int64_t rows[BLOCK], count = end - start;
     int32_t nodes[BLOCK] = {0};
-    for (int64_t i = 0; i < count; i++) cells[i] = job->table + (rows[i] = start + i) * job->row_step;
+    for (int64_t i = 0; i < count; i++) {
+        rows[i] = start + i;
+        cells[i] = job->table + rows[i] * job->row_step;
+    }
     while (count) {
         for (int round = 0; round < STEPS_PER_SIFTING; round++)
             for (int64_t i = 0; i < count; i++) {
@@ -62,7 +65,8 @@ static void walk_block(const walk *job, int64_t start, int64_t end) {
                 double x = cells[i][at->offset];
                 int side = x >= at->cut;
                 if (__builtin_expect(isunordered(x, at->cut), 0))
-                    side = at->is_inner && hb_cart_route(job->tree, nodes[i], cells[i], job->column_step);
+                    side = at->is_inner &&
+                           hb_cart_route(job->tree, nodes[i], cells[i], job->column_step);
                 nodes[i] = at->children[side];
             }
         int64_t kept = 0;
@@ -91,8 +95,9 @@ static bool prepare_steps(const walk *job, step *steps) {
         steps[node] = (step){0.0, 0, {node, node}, 0};
         if (!tree->right[node]) continue;
         int64_t split = tree->first_split[node];
-        bool is_plain = tree->first_level[split] == tree->first_level[split + 1] && !tree->low_sides[split];
-        steps[node] = (step){is_plain ? tree->cuts[split] : NAN, tree->columns[split] * job->column_step,
+        bool has_levels = tree->first_level[split] < tree->first_level[split + 1];
+        steps[node] = (step){has_levels || tree->low_sides[split] ? NAN : tree->cuts[split],
+                             tree->columns[split] * job->column_step,
                              {node + 1, (int32_t)tree->right[node]}, 1};
     }
     return true;

@@ -135,11 +135,11 @@ int hb_cart_start(const hb_cart_problem *problem, const double *weights, grower 
     if (g->arena.failed) return HB_NO_MEMORY;
 
     g->score = hb_cart_gain_loop(problem->criterion);
-    g->divide = hb_cart_divide_loop();
     g->tree.first_split[0] = g->tree.first_level[0] = 0;
     int64_t n_classes = problem->n_classes;
     for (int64_t k = 0; k < n_classes; k++) {
-        for (int64_t j = 0; j < n_classes; j++) g->class_scales[k] += problem->costs[k * n_classes + j];
+        for (int64_t j = 0; j < n_classes; j++)
+            g->class_scales[k] += problem->costs[k * n_classes + j];
         g->class_scales[k] /= (double)hb_imax(1, n_classes - 1);
     }
     place_rows(g, weights);

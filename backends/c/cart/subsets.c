@@ -84,7 +84,10 @@ static void along_means(grower *g, finding *found) {
 static void along_share(grower *g, finding *found) {
     for (int32_t group = 0; group < g->n_groups; group++) {
         double chosen = 0.0, mass = 0.0, *sums = sums_of(g, group);
-        for (int k = 0; k < g->width; k++) chosen += g->chosen_classes[k] * sums[k], mass += sums[k];
+        for (int k = 0; k < g->width; k++) {
+            chosen += g->chosen_classes[k] * sums[k];
+            mass += sums[k];
+        }
         g->keys[group] = chosen / mass;
     }
     sort_groups(g, KEY_TOLERANCE);
@@ -106,7 +109,8 @@ static void every_subset(grower *g, finding *found) {
         if (hb_cart_score_batch(g, g->present, count, found)) break;
         count = 0;
     }
-    for (int32_t i = 0; found->number >= 0 && i < n; i++) g->members[i] = masks[found->number] >> i & 1;
+    for (int32_t i = 0; found->number >= 0 && i < n; i++)
+        g->members[i] = masks[found->number] >> i & 1;
 }
 
 static double best_along_share(grower *g) {
@@ -172,8 +176,8 @@ void hb_cart_search_subsets(grower *g, int32_t column, finding *found) {
     if (!g->problem.n_classes) {
         along_means(g, found);
     } else if (g->width == 2) {
-        g->chosen_classes[0] = 0;
-        g->chosen_classes[1] = 1;
+        g->chosen_classes[0] = 1;
+        g->chosen_classes[1] = 0;
         along_share(g, found);
     } else if (g->n_groups <= MAX_EXACT_LEVELS) {
         every_subset(g, found);

@@ -209,8 +209,11 @@ def best_first(tree: Tree, n_leaves: int) -> Bools:
     return is_inner
 
 
-def importances(tree: Tree, n_columns: int) -> Floats:
-    """Credit each split's column with its node's gain times its adjusted agreement (T14)."""
+def importances(tree: Tree, n_columns: int) -> tuple[Floats, Floats]:
+    """Return each column's share of all credit: from its own splits, and as a surrogate (T14)."""
+    columns, firsts = tree.splits.columns, tree.first_split[:-1][tree.right > 0]
     credits = tree.gains.repeat(np.diff(tree.first_split)) * tree.splits.adjusted
-    totals = np.bincount(tree.splits.columns, credits, n_columns).astype(np.float64)
-    return totals / (float(totals.sum()) or 1.0)
+    total = float(credits.sum()) or 1.0
+    own = np.bincount(columns[firsts], credits[firsts], n_columns)
+    credits[firsts] = 0.0
+    return own / total, np.bincount(columns, credits, n_columns) / total

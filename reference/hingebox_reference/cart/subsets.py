@@ -31,7 +31,7 @@ def divide_levels(
         return _along(sums[:, 1] / sums[:, 0], KEY_TOLERANCE * spread, sums, settings)
     n_classes = sums.shape[1] - 1
     if n_classes == 2:
-        return _along_share([1], sums, settings)
+        return _along_share([0], sums, settings)
     if len(sums) <= MAX_EXACT_LEVELS:
         return _every_subset(sums, settings)
     return _improved(_best_by_classes(sums, settings, tolerance), sums, settings, tolerance)

@@ -88,7 +88,8 @@ class BaseCART(Estimator[CartModel]):
     @property
     def feature_importances_(self) -> Floats:
         """Each input's share of the gains, as a node's own split or as a surrogate."""
-        return importances(self._record.tree, self.n_features_in_)
+        own, as_surrogate = importances(self._record.tree, self.n_features_in_)
+        return own + as_surrogate
 
     @property
     def ccp_alpha_(self) -> float:
@@ -138,6 +139,12 @@ class BaseCART(Estimator[CartModel]):
         from hingebox.cart.tables import split_table
 
         return split_table(self._wording)
+
+    def importances(self) -> "pd.DataFrame":
+        """Return `feature_importances_` by name, and its parts from own splits and surrogates."""
+        from hingebox.cart.tables import importance_table
+
+        return importance_table(self._wording)
 
     def pruning_path(self) -> "pd.DataFrame":
         """Return the nested subtrees from the whole tree down, with any cross-validated errors."""

@@ -1,6 +1,7 @@
 """A tree drawn from left to right, so that each leaf has a line of its own.
 
-Lengths are in units of the font size, and each branch is as long as its label.
+Lengths are in units of the font size, and each branch is as long as its label. A tree that would
+then be too wide for a page is indented instead, with a line for every node.
 """
 
 from typing import Any, NamedTuple
@@ -17,28 +18,31 @@ from hingebox.plotting import ACCENT, COLOURS, MUTED, figure_of, label, panels
 from hingebox.text import printable
 
 FONT_SIZE, POINTS_PER_INCH = 8.5, 72
-LINE, PADDING, BAR = 1.2, 0.6, 5.0
+LINE, PADDING, BAR, INDENT, WIDEST = 1.2, 0.6, 5.0, 1.6, 90.0
 LABEL_WIDTH, LONGEST_NAME, MOST_LEVELS_SHOWN = 26, 44, 4
 
 
 class Spot(NamedTuple):
-    """Where a node's branch ends, and the branch's label."""
+    """Where a node's branch ends, the branch's label, and where that ends."""
 
     x: float
     y: float
     text: str
+    end: float
 
 
 def draw_tree(wording: Wording, path: list[int], max_leaves: int, ax: Any) -> Axes:
     wording = _with_short_names(wording)
     tree, shown = wording.model.tree, wording.shown_nodes(max_leaves)
-    spots, parents = _lay_out(wording, shown), tree.parents()
+    spots, parents = _branching(wording, shown), tree.parents()
+    if is_indented := max(spot.end for spot in spots.values()) > WIDEST:
+        spots = _indented(wording, shown)
     tips = {node: n_leaves for node, n_leaves in shown if n_leaves}
     outcomes = {node: label(wording.outcome(node, 4), 80) for node in tips}
     sizes = {node: wording.size(node) + (f" in {n:,} leaves" * (n > 1)) for node, n in tips.items()}
-    title = label(wording.schema.target.names[0], 2 * LONGEST_NAME)
-    outcome_x = max(spot.x for spot in spots.values()) + PADDING
-    bar_x = outcome_x + max(map(_width, [title, *outcomes.values()])) + 3 * PADDING
+    title = label(wording.heading, 80)
+    outcome_x = max(spot.end for spot in spots.values()) + PADDING
+    bar_x = outcome_x + max(1.2 * _width(title), *map(_width, outcomes.values())) + 3 * PADDING
     width = bar_x + BAR + PADDING + max(map(_width, sizes.values()))
     height = max(spot.y for spot in spots.values()) + 1.5
     panel, size = _panel(width, height + 2.0, ax)
@@ -46,12 +50,16 @@ def draw_tree(wording: Wording, path: list[int], max_leaves: int, ax: Any) -> Ax
     def write(x: float, y: float, text: str, va: str = "center", **style: Any) -> None:
         panel.text(x, y, text, fontsize=size, va=va, **style)
 
-    for node, (x, y, text) in spots.items():
+    for node, (x, y, text, _) in spots.items():
         start, colour = spots[parents[node]], ACCENT if node in path else MUTED
         thickness = (0.7 + 2.5 * tree.weights[node] / tree.weights[0]) * size / FONT_SIZE
         xs = [start.x if node else 0.0] * 2 + [outcome_x if node in tips else x]
         panel.plot(xs, [start.y, y, y], color=colour, lw=thickness, zorder=1 + (node in path))
-        write(start.x + PADDING, y - 0.3, text, va="bottom", color=ACCENT if node in path else "k")
+        ink = ACCENT if node in path else "black"
+        if is_indented:
+            write(x + PADDING, y, text, color=ink, bbox={"fc": "white", "ec": "none", "pad": 1.5})
+        else:
+            write(start.x + PADDING, y - 0.3, text, va="bottom", color=ink)
     heaviest = max(tree.weights[node] for node in tips)
     for node, fill in zip(tips, _fills(wording, list(tips)), strict=True):
         y, length = spots[node].y, BAR * tree.weights[node] / heaviest
@@ -82,20 +90,30 @@ def _with_short_names(wording: Wording) -> Wording:
     return wording._replace(schema=schema._replace(columns=columns, target=target))
 
 
-def _lay_out(wording: Wording, shown: list[tuple[int, int]]) -> dict[int, Spot]:
+def _branching(wording: Wording, shown: list[tuple[int, int]]) -> dict[int, Spot]:
     """Stack the tips, leaving room above each for the tallest label since the tip before."""
-    tree, spots, y, n_lines = wording.model.tree, {0: Spot(1.0, 1.5, "")}, 0.0, 1
+    tree, spots, y, n_lines = wording.model.tree, {0: Spot(1.0, 1.5, "", 1.0)}, 0.0, 1
     parents = tree.parents().tolist()
     for node, n_leaves in shown[1:]:
         text = label(wording.branch(parents[node], node, MOST_LEVELS_SHOWN), LABEL_WIDTH)
         n_lines = max(n_lines, text.count("\n") + 1)
         if n_leaves:
             y, n_lines = y + n_lines * LINE + 1.0, 1
-        spots[node] = Spot(spots[parents[node]].x + _width(text) + 2 * PADDING, y, text)
+        x = spots[parents[node]].x + _width(text) + 2 * PADDING
+        spots[node] = Spot(x, y, text, x)
     for node, n_leaves in reversed(shown):
         if not n_leaves:
             middle = (spots[node + 1].y + spots[tree.right[node]].y) / 2
             spots[node] = spots[node]._replace(y=middle)
+    return spots
+
+
+def _indented(wording: Wording, shown: list[tuple[int, int]]) -> dict[int, Spot]:
+    spots, y, parents = {0: Spot(1.0, 0.0, "", 1.0)}, 0.0, wording.model.tree.parents().tolist()
+    for (node, n_leaves), (_, before) in zip(shown[1:], shown, strict=False):
+        text = label(wording.branch(parents[node], node, MOST_LEVELS_SHOWN), 999)
+        x, y = spots[parents[node]].x + INDENT, y + (1.9 if n_leaves and before else 1.5)
+        spots[node] = Spot(x, y, text, x + _width(text) + 2 * PADDING)
     return spots
 
 

@@ -1,5 +1,7 @@
 """A tree, and one row's way through it, as text."""
 
+from textwrap import wrap
+
 from hingebox.cart.words import Wording, condition, limit_of, value_text
 from hingebox.text import count_of, printable, text_table
 from hingebox_reference.arrays import Floats
@@ -15,16 +17,17 @@ def summarize(wording: Wording, max_leaves: int) -> str:
         schema.target.names[0],
     )
     leaves = count_of(tree.n_leaves, "leaf", "leaves")
-    parents, depths, rows = tree.parents(), tree.depths(), []
+    parents, depths, rows, branches = tree.parents(), tree.depths(), [], ["condition (* a leaf)"]
     for node, n_leaves in wording.shown_nodes(max_leaves):
         branch = wording.branch(int(parents[node]), node) if node else "all rows"
-        mark = "" if not n_leaves else "*" if n_leaves == 1 else f"({n_leaves:,} leaves)"
-        indented = "|  " * max(0, depths[node] - 1) + branch
-        rows.append([str(node), indented, wording.size(node), wording.outcome(node), mark])
+        mark = "" if not n_leaves else "  *" if n_leaves == 1 else f"  ({n_leaves:,} leaves)"
+        branches.append(printable("|  " * max(0, depths[node] - 1) + branch + mark))
+        rows.append([str(node), wording.size(node), wording.outcome(node)])
+    numbers = text_table(["node", "rows", wording.heading], rows, left=0).split("\n")
     lines = [
         printable(f"CART {kind} of {target}: {leaves}, from {schema.describe_rows()}"),
         "",
-        text_table(["node", "condition", "rows", target, "leaf"], rows, left=2),
+        *map("{}  {}".format, numbers, branches),
         "",
     ]
     figures = f"Training {wording.error_name} {max(0.0, trace.path.risks[trace.chosen]):.4g}"
@@ -36,17 +39,21 @@ def summarize(wording: Wording, max_leaves: int) -> str:
         alpha = trace.path.alphas[trace.chosen]
         lines.append(f"Pruned from {trace.path.n_leaves[0]:,} leaves, at alpha {alpha:.4g}.")
     if tree.n_leaves > 1:
-        shares = importances(tree, len(schema.columns))
-        top = (-shares).round(9).argsort(kind="stable")[:MOST_IMPORTANCES_SHOWN]
-        listed = (
-            f"{schema.columns[at].name} {shares[at]:.0%}" for at in top if shares[at] >= 0.005
-        )
-        lines.append(printable(f"Importance: {', '.join(listed)}."))
+        own, as_surrogate = importances(tree, len(schema.columns))
+        lines += _ranked("Shares of the gain", own / (own.sum() or 1.0), schema.names)
+        if as_surrogate.any():
+            lines += _ranked("Importance, counting surrogates", own + as_surrogate, schema.names)
     if tree.n_leaves > 1 and not learns_gaps:
         has_surrogates = len(tree.splits.columns) >= tree.n_leaves
         route = "surrogate splits, then the majority" if has_surrogates else "the majority"
         lines.append(f"Gaps and new levels follow {route}.")
     return "\n".join(lines)
+
+
+def _ranked(title: str, shares: Floats, names: list[str]) -> list[str]:
+    top = (-shares).round(9).argsort(kind="stable")[:MOST_IMPORTANCES_SHOWN].tolist()
+    listed = (f"{names[at]} {shares[at]:.0%}" for at in top if at == top[0] or shares[at] > 0.005)
+    return wrap(printable(f"{title}: {', '.join(listed)}."), 100, subsequent_indent="  ")
 
 
 def explain(wording: Wording, row: Floats) -> str:

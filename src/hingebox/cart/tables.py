@@ -8,7 +8,7 @@ import pandas as pd
 from hingebox.cart.words import Limit, Wording, condition, limit_of
 from hingebox_reference.arrays import Ints
 from hingebox_reference.cart.fit import probabilities
-from hingebox_reference.cart.model import LEFT, Tree
+from hingebox_reference.cart.model import LEFT, Tree, importances
 from hingebox_reference.cart.trace import CartTrace
 
 
@@ -45,6 +45,13 @@ def split_table(wording: Wording) -> pd.DataFrame:
             rows.append((node, rank, column.name, left, *figures, gap_side))
     names = ["node", "rank", "column", "goes_left", "cut", "agreement", "adjusted", "gain"]
     return pd.DataFrame(rows, columns=[*names, "otherwise"])
+
+
+def importance_table(wording: Wording) -> pd.DataFrame:
+    names = pd.Index(wording.schema.names, name="column")
+    own, as_surrogate = importances(wording.model.tree, len(names))
+    parts = {"importance": own + as_surrogate, "own_splits": own, "as_surrogate": as_surrogate}
+    return pd.DataFrame(parts, names).sort_values("importance", ascending=False, kind="stable")
 
 
 def pruning_table(trace: CartTrace) -> pd.DataFrame:

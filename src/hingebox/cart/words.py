@@ -10,7 +10,7 @@ from hingebox.table.schema import Column, Schema, format_number
 from hingebox_reference.cart.fit import CartModel, probabilities
 from hingebox_reference.cart.model import LEFT, RIGHT, Split, best_first
 
-MOST_LEVELS_SHOWN = 8
+MOST_LEVELS_SHOWN, LONGEST_HEADING = 8, 20
 
 
 class Limit(NamedTuple):
@@ -41,6 +41,12 @@ class Wording(NamedTuple):
         masses = tree.counts.reshape(-1, n_classes) * self.model.prior_factors
         is_plain = np.allclose(tree.risks, masses.sum(axis=1) - masses.max(axis=1))
         return "error rate" if is_plain else "mean loss"
+
+    @property
+    def heading(self) -> str:
+        """What stands above a column of predictions."""
+        target = self.schema.target.names[0]
+        return target if len(target) <= LONGEST_HEADING else "prediction"
 
     def shown_nodes(self, max_leaves: int) -> list[tuple[int, int]]:
         """Return nodes in order, each with the number of leaves that are folded into it, or 0."""

@@ -109,6 +109,9 @@ def _level_cases() -> Iterator[Described]:
         classes = np.where(random.random(120) < 0.5, level % 4, random.integers(5, size=120))
         many = _inputs(level, classes, {0: n_levels}, criterion="entropy", max_depth=2)
         yield f"{n_levels} levels of five classes", "T6", "another search or limit", many
+    noise = np.random.default_rng(2).integers(5, size=120)
+    moved = _inputs(np.arange(120) % 30, noise, {0: 30}, criterion="entropy", max_depth=1)
+    yield "a level that moves", "T6", "stopping at the best order", moved
 
 
 def _gap_cases() -> Iterator[Described]:
@@ -129,13 +132,15 @@ def _gap_cases() -> Iterator[Described]:
     lone = _inputs(np.column_stack([x, x == 0]), x < 3)
     yield "one-row surrogate", "T8", "a surrogate cut with one row on a side", lone
     learned = _inputs(gappy, y + 2 * np.isnan(gappy[:, 1]), gaps="learn")
-    yield "learned sides", "T4 T9", "no split of gaps from values, or only one side tried", learned
+    yield "learned sides", "T4 T9", "trying gaps on one side only", learned
+    flagged = _inputs(gappy[:, 1], np.isnan(gappy[:, 1]), gaps="learn", criterion="entropy")
+    yield "gaps as the signal", "T4", "no split of gaps from values", flagged
     as_level = _inputs(gappy[:, 2] // 10, y - np.isnan(gappy[:, 2]), {0: 8}, gaps="learn")
     yield "gaps as a level", "T5", "leaving gaps out of the order", as_level
 
 
 def _size_cases() -> Iterator[Described]:
-    X, y = _base(60, seed=4)
+    X, y = _base(60, seed=3)
     deep: dict[str, Any] = {"min_split": 6, "min_leaf": 2, "max_depth": 5, "max_surrogates": 0}
     x = np.arange(16.0)
     stripes = _inputs(x, x // 4 % 2, alpha=0.08, **deep)

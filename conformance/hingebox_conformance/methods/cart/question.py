@@ -106,7 +106,7 @@ def run(inputs: Inputs, backend: Backend) -> Answer:
         leaves,
         tree.predictions[leaves],
         probabilities(fit.model, leaves) if inputs.n_classes else None,
-        importances(tree, len(inputs.table.n_levels)),
+        np.add(*importances(tree, len(inputs.table.n_levels))),
     )
 
 

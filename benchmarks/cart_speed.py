@@ -1,0 +1,96 @@
+"""CART beside R's rpart and scikit-learn's trees, on the same rows and with the same settings."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeRegressor
+
+from benchmarks.support.measure import duration, print_table, seconds
+from benchmarks.support.r import as_frame, run_r
+from benchmarks.support.simulated import simulate
+from hingebox import CARTClassifier, CARTRegressor
+
+KINDS = ("regression", "weighted", "two classes", "five classes", "categories and gaps")
+GROWTH: dict[str, Any] = {"ccp_alpha": 0.0, "max_surrogates": 0}
+
+RPART = """
+library(rpart)
+weights <- train$w; train$w <- NULL
+fit <- function(...) rpart(y ~ ., train, weights, cp = 0, maxcompete = 0, {options} ...)
+emit("growth", seconds(function() fit(xval = 0, maxsurrogate = 0), 0.3))
+emit("defaults", seconds(function() fit(xval = 10, maxsurrogate = 5), 0.3))
+"""
+
+PEAK_MEMORY = """
+import resource, sys, time
+from benchmarks.support.simulated import simulate
+from hingebox import CARTRegressor
+X, y, _ = simulate("friedman", int(sys.argv[1]), 10, seed=0)
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+before, start = peak(), time.perf_counter()
+CARTRegressor(ccp_alpha=0.0).fit(X, y)
+print(time.perf_counter() - start, peak() - before)
+"""
+
+
+def beside_rpart(kind: str, n_rows: int) -> list[object]:
+    values, response, _ = simulate("friedman", n_rows, 10, seed=1)
+    X: Any = values
+    y: Any = response
+    random, weights = np.random.default_rng(0), None
+    if kind == "weighted":
+        weights = random.exponential(size=n_rows)
+    elif kind == "categories and gaps":
+        X = pd.DataFrame(values)
+        for column, n_levels in [(3, 8), (4, 300), (9, 30)]:
+            X[column] = pd.Categorical([f"level {int(x * n_levels)}" for x in X[column]])
+        X = X.mask(random.random(X.shape) < 0.1)
+    elif kind != "regression":
+        y = pd.qcut(response, 2 if kind == "two classes" else 5, labels=False)
+    has_classes = kind.endswith("classes")
+    options = 'method = "class", parms = list(split = "information"),' if has_classes else ""
+    train = as_frame(X, y=y, w=np.ones(n_rows) if weights is None else weights)
+    rpart, row = run_r(RPART.format(options=options), train=train), [f"{n_rows:,} x 10", kind]
+    for name, settings in [("growth", GROWTH), ("defaults", {})]:
+        model = (CARTClassifier if has_classes else CARTRegressor)(**settings)
+        ours, theirs = seconds(partial(model.fit, X, y, weights), 0.3), rpart[name][0]
+        row += [f"{duration(ours)} / {duration(theirs)}", f"{theirs / ours:.1f}"]
+    return list(row)
+
+
+def beside_scikit_learn() -> Iterator[list[object]]:
+    X, y, _ = simulate("friedman", 100_000, 10, seed=1)
+    new = simulate("friedman", 1_000_000, 10, seed=2).X
+    models = (
+        CARTRegressor(**GROWTH),
+        DecisionTreeRegressor(min_samples_split=20, min_samples_leaf=7),
+    )
+    for name, method, arguments in [
+        ("fit, 100 rows", "fit", (X[:100], y[:100])),
+        ("fit, 100,000 rows", "fit", (X, y)),
+        ("predict 1,000,000 rows", "predict", (new,)),
+        ("predict one row", "predict", (new[:1],)),
+    ]:
+        ours, theirs = (seconds(partial(getattr(m, method), *arguments), 0.2) for m in models)
+        yield [name, duration(ours), duration(theirs), f"{theirs / ours:.1f}"]
+
+
+def growth_with_rows(n_rows: int) -> list[object]:
+    command = [sys.executable, "-c", PEAK_MEMORY, str(n_rows)]
+    elapsed, peak = map(float, subprocess.check_output(command).split())
+    return [f"{n_rows:,} x 10", duration(elapsed), f"{peak:,.0f} MiB"]
+
+
+def main() -> None:
+    jobs = [(kind, 100_000) for kind in KINDS]
+    jobs += [(kind, n_rows) for n_rows in (1_000, 100) for kind in KINDS[::2]]
+    header = ["Data", "Target", "Growth, hingebox / rpart", "Ratio", "Defaults", "Ratio"]
+    print_table(header, (beside_rpart(*job) for job in jobs))
+    print_table(["Unpruned tree", "hingebox", "scikit-learn", "Ratio"], beside_scikit_learn())
+    sizes = map(growth_with_rows, (100_000, 1_000_000, 10_000_000))
+    print_table(["Growth with surrogates", "Time", "Memory beyond the table"], sizes)
