@@ -1,0 +1,117 @@
+"""Each method with its defaults, its fastest peers with theirs, and tables of many kinds."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
+
+import hingebox
+from benchmarks.support.measure import seconds
+from benchmarks.support.r import as_frame, run_r
+from hingebox_reference.arrays import Floats
+
+
+class Peer(NamedTuple):
+    name: str
+    packages: str
+    fit: str
+    """R code that fits `data`, whose inputs are `inputs`; `smooths` is an additive formula."""
+    predict: str = "predict(model, new)"
+
+
+class Entrant(NamedTuple):
+    estimator: str
+    options: dict[str, Any]
+    peers: tuple[Peer, ...]
+
+    def make(self) -> Any:
+        return getattr(hingebox, self.estimator)(**self.options)
+
+
+ENTRANTS = {
+    "mars": Entrant("MARSRegressor", {}, (Peer("earth", "earth", "earth(y ~ ., data, degree = 2)"),)),
+    "bagged-mars": Entrant(
+        "BaggedMARSRegressor",
+        {"n_estimators": 10},
+        (
+            Peer(
+                "earth, 10 times",
+                "earth",
+                "lapply(1:10, function(e) "
+                "earth(y ~ ., data[sample(nrow(data), replace = TRUE), ], degree = 2))",
+                "Reduce(`+`, lapply(model, predict, new))",
+            ),
+        ),
+    ),
+    "prim": Entrant("PRIMRegressor", {}, ()),
+    "cart": Entrant("CARTRegressor", {}, (Peer("rpart", "rpart", "rpart(y ~ ., data, cp = 0)"),)),
+    "hme": Entrant(
+        "HMERegressor",
+        {},
+        (
+            Peer(
+                "flexmix, one start",
+                "flexmix",
+                "flexmix(reformulate(inputs, 'y'), data, k = 4, "
+                "concomitant = FLXPmultinom(reformulate(inputs)))",
+                "predict(model, new, aggregate = TRUE)",
+            ),
+        ),
+    ),
+    "gam": Entrant(
+        "GAMRegressor", {}, (Peer("mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE)"),)
+    ),
+    "impute": Entrant("Imputer", {"strategy": "linear"}, ()),
+}
+
+_SCRIPT = """
+suppressMessages(library({packages}))
+set.seed(0)
+inputs <- setdiff(names(data), "y")
+is_rich <- sapply(data[inputs], function(x) is.numeric(x) && length(unique(x)) > 10)
+smooths <- reformulate(ifelse(is_rich, paste0("s(", inputs, ")"), inputs), "y")
+setTimeLimit(elapsed = {patience})
+try({{
+  emit("fit", seconds(function() model <<- suppressWarnings({fit}), 0.3))
+  new <- data[sample(nrow(data), {n_new}, replace = TRUE), inputs]
+  if (nrow(new)) emit("predict", seconds(function() {predict}, 0.3))
+}}, silent = TRUE)
+"""
+
+PATIENCE = 20
+
+
+def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tuple[str, float]]:
+    """Return the fastest peer and its time, for "fit" and "predict"; absent if all of them fail."""
+    times: dict[str, list[tuple[float, str]]] = {"fit": [], "predict": []}
+    for peer in ENTRANTS[method].peers:
+        script = _SCRIPT.format(**peer._asdict(), n_new=n_new, patience=PATIENCE)
+        for call, elapsed in run_r(script, data=as_frame(X, y=y)).items():
+            times[call].append((float(elapsed[0]), peer.name))
+    if method == "impute" and isinstance(X, np.ndarray):
+        imputer, new = IterativeImputer(), X[np.arange(n_new) % len(X)]
+        times["fit"].append((seconds(lambda: imputer.fit(X), 0.3, 1), "IterativeImputer"))
+        if n_new:
+            times["predict"].append((seconds(lambda: imputer.transform(new), 0.3, 1), "IterativeImputer"))
+    return {call: min(found)[::-1] for call, found in times.items() if found}
+
+
+def table(kind: str, n_rows: int, n_columns: int, with_gaps: bool = False) -> tuple[Any, Floats]:
+    """Correlated normal inputs, and a response that no default or kernel was tuned on."""
+    random = np.random.default_rng(7)
+    X = random.normal(size=(n_rows, n_columns)) + 0.5 * random.normal(size=(n_rows, 1))
+    if kind == "tied":
+        X = np.round(X)
+    a, b, c, d, e, f = X.T[:6]
+    y = np.tanh(2 * a) * (b > 0) + np.log1p(c * c) + 0.5 * np.abs(d - 0.5) - 0.3 * e * f
+    y += 0.5 * random.normal(size=n_rows)
+    if kind == "gappy" or with_gaps:
+        X[random.random(X.shape) < 0.1] = np.nan
+    if kind != "categorical":
+        return X, y
+    frame = as_frame(X)
+    for name, n_levels in [("x1", 4), ("x3", 20), ("x8", 8)]:
+        frame[name] = pd.qcut(frame[name], n_levels, [f"level {at}" for at in range(n_levels)])
+    return frame, y
