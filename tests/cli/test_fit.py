@@ -71,11 +71,11 @@ def test_every_parameter_is_an_option_of_its_own(method):
         ),
         (
             "gam",
-            "--df AGE=3,seen=auto --cyclic-features seen=365 --interactions age,constant",
+            "--df AGE=3,seen=auto --cyclic-features seen=365 --interactions age,outcome --target smoker",
             {
                 "df": {"age": 3, "seen": "auto"},
                 "cyclic_features": {"seen": 365},
-                "interactions": [["age", "constant"]],
+                "interactions": [["age", "outcome"]],
             },
         ),
         ("hme", "--branching 3 --n-init 1", {"branching": (3,)}),

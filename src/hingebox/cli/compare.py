@@ -10,6 +10,10 @@ from hingebox.cli.options import problem_options
 from hingebox.cli.output import say
 from hingebox.text import count_of, text_table
 
+USUAL_MEMBERS = 100
+
+_SHARED_PARAMETERS = {"n_estimators", "random_state", "n_jobs", "weight_kind"}
+
 
 def _methods(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str]:
     chosen = [name.strip().lower() for name in text.split(",")] if text else list(METHODS)
@@ -23,6 +27,7 @@ def _methods(_context: click.Context, _option: click.Parameter, text: str | None
 @problem_options
 @click.option("--methods", callback=_methods, metavar="A,B", help="Try these, and not all.")
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N")
+@click.option("--n-estimators", type=click.IntRange(1), metavar="N", help="The ensembles' members.")
 @click.option("--random-state", type=click.IntRange(0, 2**32 - 1), default=0, metavar="SEED")
 @click.option("--n-jobs", type=int, help="Threads; -1 is all cores, which large tables get.")
 @click.option("--weight-kind", type=click.Choice(["auto", "counts", "relative"]), default="auto")
@@ -36,8 +41,12 @@ def compare(methods: list[str], folds: int, **values: Any) -> None:
 
     problem = read_problem(Request(*(values[name] for name in Request._fields)))
     estimators = {name: estimator_class(name, problem.is_classification)() for name in methods}
+    if values["n_estimators"] is None:
+        values["n_estimators"] = count = _affordable_members(problem.X.size)
+        if count < USUAL_MEMBERS and any(hasattr(e, "n_estimators") for e in estimators.values()):
+            say(f"To save time, ensembles get {count} members. See --n-estimators.")
     for estimator in estimators.values():
-        shared = estimator.get_params().keys() & {"random_state", "n_jobs", "weight_kind"}
+        shared = estimator.get_params().keys() & _SHARED_PARAMETERS
         estimator.set_params(**{name: values[name] for name in shared})
     X, y, seed = problem.X, problem.y, values["random_state"]
     trial = plan_trial(estimator, X, y, problem.per_row, folds, seed)
@@ -69,6 +78,11 @@ def compare(methods: list[str], folds: int, **values: Any) -> None:
     click.echo(f"\nErrors are on held-out rows, in the same {validation.n_folds} folds for all.")
     if close := [r[1] for r in results[1:] if r[0][0].value <= first.value + first.standard_error]:
         click.echo(f"Within one standard error of the best: {', '.join(close)}.")
+
+
+def _affordable_members(n_cells: int) -> int:
+    """Two ensembles in each fold would otherwise take hundreds of times longer than the rest."""
+    return USUAL_MEMBERS if n_cells <= 10_000 else 25 if n_cells <= 50_000 else 10
 
 
 def _size(model: Any) -> str:

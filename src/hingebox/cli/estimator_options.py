@@ -24,9 +24,19 @@ _RENAMED = {"target": "garrote_target"}
 _SIDES = ("regression", "classification")
 _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
 _COMMON_HELP = {
+    "cv": "The folds that the method uses for its own choices; see --folds for the score's.",
     "n_jobs": "Threads; -1 is all cores, which large tables get by default.",
     "random_state": "The seed of all random draws, the folds' included.",
     "weight_kind": "Read --weights as counts or as relative; auto takes whole numbers as counts.",
+}
+_EXAMPLES = {
+    "branching": "2,3 or, for several shapes, '2;2,2'",
+    "cyclic_features": "hour=24,day=7",
+    "df": "4 or age=3,dose=auto",
+    "forbidden_interactions": "age,dose; repeat the option for each group",
+    "interactions": "age,dose; repeat the option for each pair",
+    "loss": "'0,1;5,0'",
+    "priors": "balanced or yes=0.1,no=0.9",
 }
 
 
@@ -46,6 +56,7 @@ def method_options(method: str) -> list[click.Option]:
     for name, (_, default) in (sides[0] | sides[1] | sides[0]).items():
         only = [task for task, side in zip(_SIDES, sides, strict=True) if name in side]
         text = _COMMON_HELP.get(name) or described.get(name, "")
+        text += f" Like {_EXAMPLES[name]}." if name in _EXAMPLES else ""
         text += f" For {only[0]} only." if len(only) == 1 else ""
         flag, key = _flag(name), f"parameter_{name}"
         if isinstance(default, bool):
