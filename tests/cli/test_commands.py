@@ -11,6 +11,13 @@ def test_the_demo_prints_a_model_and_saves_a_picture(tmp_path):
     assert (tmp_path / "demo.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_terminal_gets_progress_bars_and_a_pipe_does_not(csv, monkeypatch):
+    arguments = "fit", "mars", csv, "--target", "outcome", "--folds", 2
+    assert "Cross-validation" not in run(*arguments).stderr
+    monkeypatch.setattr("hingebox.cli.fitting.shows_progress", lambda: True)
+    assert "Cross-validation" in run(*arguments).stderr
+
+
 def test_help_imports_nothing_heavy():
     code = """
 import sys

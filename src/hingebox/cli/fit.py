@@ -8,8 +8,7 @@ import click
 
 from hingebox.cli.methods import METHODS
 from hingebox.cli.options import OUTPUT, problem_options
-from hingebox.cli.output import refuse_overwriting, say
-from hingebox.files import replacing
+from hingebox.cli.output import refuse_overwriting, say, text_output
 
 
 class MethodCommand(click.Command):
@@ -47,10 +46,8 @@ def _method_command(method: str) -> click.Command:
 
 def _fit(method: str, save: Path | None, report: Path | None, folds: int, **values: Any) -> None:
     from hingebox.cli.estimator_options import build_estimator, given_parameters
-    from hingebox.cli.fitting import fitted, validated
+    from hingebox.cli.fitting import fitted, print_score
     from hingebox.cli.problem import Request, read_problem
-    from hingebox.validation import plan_trial
-    from hingebox_reference.errors import InputError
 
     if folds == 1:
         raise click.UsageError("--folds must be 2 or more, or 0 to skip cross-validation.")
@@ -61,33 +58,21 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
         if given.pop("direction") == ("min",) and request.threshold.lstrip()[:1] not in "<>":
             request = request._replace(threshold="<" + request.threshold)
     refuse_overwriting([request.file], {"--save": save, "--report": report})
-    with ExitStack() as drafts:
-        # Opened first, so that a bad path fails before the work; neither replaces its file early.
-        model_draft = save and drafts.enter_context(replacing(save))
-        report_draft = report and drafts.enter_context(replacing(report))
-        problem = read_problem(request, values.get("offset"))
-        X, y = problem.X, problem.y
-        estimator = build_estimator(method, problem, given)
-        model = fitted(estimator, problem)
-        click.echo(model.summary())
-        validation = None
-        if folds:
-            try:
-                seed = getattr(estimator, "random_state", 0)
-                trial = plan_trial(estimator, X, y, problem.per_row, folds, seed)
-                validation = validated(estimator, trial)
-                click.echo("\n" + validation.describe())
-            except InputError as error:
-                problem.notes.append(f"The model could not be cross-validated. {error}")
-                say(problem.notes[-1])
-        if model_draft:
-            model.save(model_draft)
-        if report_draft:
+    problem = read_problem(request, values.get("offset"))
+    estimator = build_estimator(method, problem, given)
+    model = fitted(estimator, problem)
+    click.echo(model.summary())
+    validation = print_score(estimator, problem, folds) if folds else None
+    # The report replaces its file last, so that a failure to save the model leaves both.
+    with ExitStack() as pending:
+        if report:
             from hingebox.report.page import render_report
 
             source = "standard input" if str(request.file) == "-" else request.file.name
-            page = render_report(model, X, y, validation, problem.notes, source)
-            report_draft.write_text(page, encoding="utf-8")
+            page = render_report(model, problem.X, problem.y, validation, problem.notes, source)
+            pending.enter_context(text_output(report)).write(page)
+        if save:
+            model.save(save)
     for kind, path in (("model", save), ("report", report)):
         if path:
             say(f"Saved the {kind} in {path}.")

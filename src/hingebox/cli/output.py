@@ -1,6 +1,7 @@
 """Where the commands write: results to standard output or a file, and notes to standard error."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,11 +38,15 @@ def text_output(path: Path | None, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 def refuse_overwriting(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
-    """Refuse an output that is also an input, or another output."""
+    """Refuse an output that is also an input or another output, or has no folder, before any work."""
     taken = list(inputs)
     for option, path in outputs.items():
         if path is None or str(path) == "-" or (path.exists() and not path.is_file()):
             continue
         if path.resolve() in map(Path.resolve, taken):
             raise click.UsageError(f"{option} would overwrite {path}, which this command uses.")
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise click.UsageError(
+                f"{option} cannot write {path}: no such folder, or no permission."
+            )
         taken.append(path)

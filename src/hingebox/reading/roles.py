@@ -52,7 +52,7 @@ def mostly_unique(cells: "pd.Series[Any]") -> bool:
     """Say whether most rows of a text column have a value that no other row has."""
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         return True  # the reader found too many values to code
-    counts = np.bincount(cells.array.codes + np.int64(1))[1:]  # type: ignore[attr-defined]
+    counts = np.bincount(cells.array.codes + np.int64(1))[1:]
     n_single, n_filled = int((counts == 1).sum()), int(counts.sum())
     return n_single == len(cells) >= LEAST_ROWS or (n_single > 10 and 2 * n_single > n_filled)
 
