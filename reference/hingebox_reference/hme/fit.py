@@ -16,10 +16,10 @@ from hingebox_reference.hme.kernels import HmeKernels, Sample
 from hingebox_reference.hme.model import HmeModel, Responses, standardized
 from hingebox_reference.hme.objective import Objective
 from hingebox_reference.hme.pooled import fit_pooled
-from hingebox_reference.hme.restarts import TIE, race
+from hingebox_reference.hme.restarts import TIE, Race
 from hingebox_reference.hme.settings import HmeSettings, Shape
 from hingebox_reference.hme.starts import from_responsibilities
-from hingebox_reference.hme.trace import HmeTrace, ShapeScore
+from hingebox_reference.hme.trace import HmeTrace, Rounds, ShapeScore
 from hingebox_reference.memory import check_memory
 from hingebox_reference.progress import Progress, silent
 from hingebox_reference.ties import first_lowest
@@ -75,9 +75,9 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
         shape = settings.shapes[first_lowest(scores, TIE * sample.weights.sum())]
 
     objective = _objective(problem, shape)
-    rounds: tuple[tuple[int, ...], ...] = ()
+    rounds: Rounds = ()
     if job.responsibilities is None:
-        run, rounds = race(objective, settings, draws, job.mapper, job.progress)
+        run, rounds = Race(objective, settings, job.mapper, job.progress).best_of(draws)
     else:
         given = np.ascontiguousarray(job.responsibilities[used].T)
         run = Run.beginning(objective.at(from_responsibilities(objective, given)))
@@ -142,7 +142,7 @@ def _score_shapes(problem: _Problem, folds: list[Floats], job: HmeJob) -> list[f
 
 
 def _best_run(objective: Objective, problem: _Problem) -> Run:
-    run, _ = race(objective, problem.settings, problem.draws, in_turn, silent)
+    run, _ = Race(objective, problem.settings).best_of(problem.draws)
     return advance(objective, problem.settings, problem.settings.max_iter, run)
 
 

@@ -1,14 +1,16 @@
 """Racing several starts, and dropping the poor ones early (spec/hme.md, H11)."""
 
 from functools import partial
+from typing import NamedTuple
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.folds import Mapper
+from hingebox_reference.folds import Mapper, in_turn
 from hingebox_reference.hme.em import Run, advance
 from hingebox_reference.hme.objective import Objective
 from hingebox_reference.hme.settings import HmeSettings
-from hingebox_reference.hme.starts import start
-from hingebox_reference.progress import Progress
+from hingebox_reference.hme.starts import regroupings, start
+from hingebox_reference.hme.trace import Rounds
+from hingebox_reference.progress import Progress, silent
 from hingebox_reference.ties import first_highest
 
 FIRST_ROUND_PASSES = 9
@@ -16,22 +18,39 @@ TIE = 1e-8
 """For each row: objectives this close are tied."""
 
 
-def race(
-    objective: Objective, settings: HmeSettings, draws: Floats, mapper: Mapper, report: Progress
-) -> tuple[Run, tuple[tuple[int, ...], ...]]:
-    """Return the last run left, and the starts that survived each round, best first."""
-    numbers = list(range(len(draws) if objective.shape else 1))
-    runs = mapper(partial(_begin, objective, draws), numbers)
-    rounds: list[tuple[int, ...]] = []
-    while len(runs) > 1:
-        n_passes = min(FIRST_ROUND_PASSES * 2 ** len(rounds), settings.max_iter)
-        runs = mapper(partial(advance, objective, settings, n_passes), runs)
-        kept = best_first([run.point.objective for run in runs], TIE * objective.n_rows)
-        kept = kept[: (len(runs) + 1) // 2]
-        runs, numbers = [runs[at] for at in kept], [numbers[at] for at in kept]
-        rounds.append(tuple(numbers))
-        report(n_passes, settings.max_iter)
-    return runs[0], tuple(rounds)
+class Race(NamedTuple):
+    objective: Objective
+    settings: HmeSettings
+    mapper: Mapper = in_turn
+    report: Progress = silent
+
+    def best_of(self, draws: Floats) -> tuple[Run, Rounds]:
+        """Return the last run left, which may not have converged yet."""
+        objective = self.objective
+        numbers = list(range(len(draws) if objective.shape else 1))
+        runs = self.mapper(partial(_begin, objective, draws), numbers)
+        best, rounds = self._heats(runs, numbers)
+        if len(runs) == 1 or len(objective.shape) == 1:
+            return best, rounds
+        best = advance(objective, self.settings, self.settings.max_iter, best, self.report)
+        others = regroupings(objective, best.point.parameters, len(runs) // 2)
+        runs = [best, *(Run.beginning(objective.at(other)) for other in others)]
+        numbers = [rounds[-1][0], *range(len(draws), len(draws) + len(others))]
+        best, later = self._heats(runs, numbers, 2)
+        return best, rounds + later
+
+    def _heats(self, runs: list[Run], numbers: list[int], patience: int = 1) -> tuple[Run, Rounds]:
+        objective, settings = self.objective, self.settings
+        rounds: Rounds = ()
+        while len(runs) > 1:
+            n_passes = min(patience * FIRST_ROUND_PASSES * 2 ** len(rounds), settings.max_iter)
+            runs = self.mapper(partial(advance, objective, settings, n_passes), runs)
+            kept = best_first([run.point.objective for run in runs], TIE * objective.n_rows)
+            kept = kept[: (len(runs) + 1) // 2]
+            runs, numbers = [runs[at] for at in kept], [numbers[at] for at in kept]
+            rounds += (tuple(numbers),)
+            self.report(n_passes, settings.max_iter)
+        return runs[0], rounds
 
 
 def best_first(scores: list[float], tolerance: float) -> list[int]:

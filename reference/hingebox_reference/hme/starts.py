@@ -1,5 +1,7 @@
 """Starting values (spec/hme.md, H10). None depends on the order of the rows."""
 
+from itertools import combinations, islice
+
 import numpy as np
 
 from hingebox_reference.arrays import Floats
@@ -31,6 +33,22 @@ def start(objective: Objective, number: int, draws: Floats) -> Parameters:
 
 def from_responsibilities(objective: Objective, given: Floats) -> Parameters:
     return objective.maximize(objective.at(objective.neutral(), given))
+
+
+def regroupings(objective: Objective, found: Parameters, most: int) -> list[Parameters]:
+    """Return starts with even gates, in which two experts of different parents change places.
+
+    EM often finds the right experts under the wrong gates, and cannot move them itself.
+    """
+    n_experts, siblings = len(found.experts), objective.shape[-1]
+    # Swapping either of the first two siblings leaves a tree of four experts the same.
+    pairs = combinations(range(1, n_experts), 2)
+    starts = []
+    for a, b in islice(((a, b) for a, b in pairs if a // siblings != b // siblings), most):
+        order = np.arange(n_experts)
+        order[[a, b]] = b, a
+        starts.append(Parameters(0.0 * found.gates, found.experts[order], found.variances[order]))
+    return starts
 
 
 def _scattered(objective: Objective, draws: Floats) -> Parameters:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from hingebox_reference.arrays import Floats
 from hingebox_reference.hme.settings import Shape
 
+Rounds = tuple[tuple[int, ...], ...]
+"""The starts that survived each round, best first."""
+
 
 class ShapeScore(NamedTuple):
     shape: Shape
@@ -17,8 +20,7 @@ class HmeTrace(NamedTuple):
 
     shapes: tuple[ShapeScore, ...]
     """Empty if only one shape was asked for."""
-    rounds: tuple[tuple[int, ...], ...]
-    """The starts that survived each round, best first."""
+    rounds: Rounds
     objectives: Floats
     """At the winning start, and after each of its passes."""
     log_likelihoods: Floats
