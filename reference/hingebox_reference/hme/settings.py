@@ -17,7 +17,7 @@ class HmeSettings:
     max_iter: int = 500
     tol: float = 1e-6
     accelerate: bool = True
-    expert_ridge: float = 1.0
-    gate_ridge: float = 0.1
+    expert_ridge: float = 4.0
+    gate_ridge: float = 0.5
     variance_pooling: float = 4.0
     extrapolation: float = 1.0

@@ -86,8 +86,8 @@ def _grown_like_a_tree(objective: Objective) -> Parameters:
 
 
 def _gains(objective: Objective, point: Point, level: Layer) -> Floats:
-    steps, slopes = objective.expert_steps(point)
-    gains: Floats = (steps * slopes).reshape(level.n_gates, -1).sum(axis=1)
+    each = objective.expert_steps(point) * point.sums.expert_slopes
+    gains: Floats = each.reshape(level.n_gates, -1).sum(axis=1)
     return gains
 
 

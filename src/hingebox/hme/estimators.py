@@ -170,7 +170,7 @@ class HMEClassifier(Classifier, BaseHME):
         max_iter: int = HmeSettings.max_iter,
         tol: float = HmeSettings.tol,
         accelerate: bool = True,
-        expert_ridge: float = 0.01,
+        expert_ridge: float = 1.0,
         gate_ridge: float = HmeSettings.gate_ridge,
         categorical_features: Any = None,
         weight_kind: str = "auto",
