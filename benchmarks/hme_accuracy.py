@@ -4,13 +4,17 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from benchmarks.support.measure import print_table
+from benchmarks.support.mixtures import planted
 from benchmarks.support.r import as_frame, run_r
-from benchmarks.support.real import REGRESSION, RealTable, real_tables
+from benchmarks.support.real import REGRESSION, RealTable, Source, real_tables
+from hingebox import HMERegressor
 from hingebox_reference.arrays import Floats
 
 N_FOLDS, MOST_ROWS = 5, 1100
@@ -31,7 +35,8 @@ for (fold in unique(table$fold)) {
                                         concomitant = FLXPmultinom(reformulate(inputs))))
     if (inherits(model, "try-error")) next
     experts <- x[test, ] %*% as.matrix(parameters(model))[seq_len(ncol(x)), , drop = FALSE]
-    scores <- if (model@k > 1) x[test, ] %*% parameters(model, which = "concomitant") else 0 * experts
+    scores <- 0 * experts
+    if (model@k > 1) scores <- x[test, ] %*% parameters(model, which = "concomitant")
     gates <- exp(scores - apply(scores, 1, max))
     predictions[test] <- rowSums(gates * experts) / rowSums(gates)
     break
@@ -53,3 +58,44 @@ def flexmix_predictions(table: RealTable) -> Floats:
     if folder:
         kept.write_text(json.dumps(predictions.tolist()))
     return predictions
+
+
+def held_out(model: Any, table: RealTable) -> Floats:
+    split = PredefinedSplit(table.fold_numbers(N_FOLDS, 0))
+    return np.asarray(cross_val_predict(model, table.X, table.y, cv=split))
+
+
+def beside_flexmix(sources: list[Source]) -> Iterator[list[object]]:
+    """Compare on the folds that flexmix can fit."""
+    ratios = []
+    for table in map(RealTable.complete, real_tables(sources, MOST_ROWS)):
+        theirs, y = flexmix_predictions(table), table.y.to_numpy(dtype=float)
+        fitted = ~np.isnan(theirs)
+        scored = fitted if fitted.any() else ~fitted
+        predictions = held_out(HMERegressor(), table), theirs, held_out(HMERegressor(()), table)
+        errors = [np.mean((y - p)[scored] ** 2) / y.var() for p in predictions]
+        if fitted.any():
+            ratios.append(errors[0] / errors[1])
+        cells = [f"{error:.3f}".replace("nan", "fails") for error in errors]
+        ratio = f"{ratios[-1]:.2f}" if fitted.any() else ""
+        yield [table.name, "{} x {}".format(*table.X.shape), *cells, ratio]
+    mean = np.exp(np.mean(np.log(ratios)))
+    yield [f"geometric mean of {len(ratios)}; worst", *[""] * 4, f"{mean:.3f}; {max(ratios):.3f}"]
+
+
+def optima() -> Iterator[list[object]]:
+    """The best known optimum is the best of all seeds and of a start from the true experts."""
+    for n_rows, n_columns, noise in [(500, 2, 0.3), (1000, 3, 0.5), (2000, 5, 0.5)]:
+        counts = []
+        for data_seed in range(100, 103):
+            X, y, experts, _ = planted(n_rows, n_columns, data_seed, noise)
+            found = [HMERegressor(random_state=seed).fit(X, y).history_[-1] for seed in range(20)]
+            best = max(*found, HMERegressor().fit(X, y, start=experts).history_[-1])
+            counts.append(sum(objective > best - 0.1 for objective in found))
+        yield [f"{n_rows:,} x {n_columns}", ", ".join(map(str, counts))]
+
+
+def main() -> None:
+    header = ["Table", "Size", "hingebox", "flexmix", "One expert", "Ratio to flexmix"]
+    print_table(header, beside_flexmix(REGRESSION))
+    print_table(["Depth-2 data", "Seeds of 20 at the best optimum, on three samples"], optima())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats, Ints, Table
+from hingebox_reference.arrays import Bools, Floats, Ints, Table
 from hingebox_reference.weights import weighted_mean
 
 VALUE, GAP = -1, -2
@@ -12,6 +12,8 @@ MAX_LEVEL_FEATURES = 100
 INDICATOR_SCALE = 0.5
 MAX_FEATURE = 1e8
 MIN_SCALE = 1e-150
+COPY_TOLERANCE = 1e-10
+ROWS_PER_BLOCK = 4096
 
 
 class Features(NamedTuple):
@@ -22,6 +24,9 @@ class Features(NamedTuple):
     """The level that the feature indicates, or VALUE, or GAP."""
     centres: Floats
     scales: Floats
+
+    def take(self, chosen: Bools) -> "Features":
+        return self._make(part[chosen] for part in self)
 
 
 def learn_features(table: Table, weights: Floats) -> Features:
@@ -80,6 +85,17 @@ def design(features: Features, values: Floats) -> Floats:
     np.copyto(body, 0.0, where=gaps)
     body.clip(-MAX_FEATURE, MAX_FEATURE, out=body)
     return result
+
+
+def distinct(design: Floats, weights: Floats) -> Bools:
+    """Mark the features, the constant apart, that are not multiples of an earlier one."""
+    body = design[1:]
+    gram = np.zeros((len(body), len(body)))
+    for first in range(0, len(weights), ROWS_PER_BLOCK):
+        rows = slice(first, first + ROWS_PER_BLOCK)
+        gram += (body[:, rows] * weights[rows]) @ body[:, rows].T
+    same = gram**2 > (1.0 - COPY_TOLERANCE) * np.outer(np.diag(gram), np.diag(gram))
+    return np.asarray(~np.tril(same, -1).any(axis=1))
 
 
 def in_table_units(features: Features, coef: Floats) -> Floats:

@@ -11,7 +11,7 @@ from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.hme.em import Run, advance
-from hingebox_reference.hme.features import centre_and_scale, design, learn_features
+from hingebox_reference.hme.features import centre_and_scale, design, distinct, learn_features
 from hingebox_reference.hme.kernels import HmeKernels, Sample
 from hingebox_reference.hme.model import HmeModel, Responses, standardized
 from hingebox_reference.hme.objective import Objective
@@ -59,12 +59,15 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
         table, y = table.take(used), y[used]
     features = learn_features(table, weights[used])
     responses = _learn_responses(y[:, :0] if n_classes else y, weights[used], settings)
-    n_experts, n_features = max(map(math.prod, settings.shapes)), len(features.columns) + 1
-    sizes = job.n_starts, n_experts, n_features
+    n_experts = max(map(math.prod, settings.shapes))
+    sizes = job.n_starts, n_experts, len(features.columns) + 1
     _check_size(len(y), sizes, n_classes - 1 if n_classes else y.shape[1], settings)
-    draws = job.draw(sizes)
+    inputs = design(features, table.values)
+    if not (kept := distinct(inputs, weights[used])).all():
+        features, inputs = features.take(kept), inputs[np.append(True, kept)]
+    draws = job.draw((job.n_starts, n_experts, len(inputs)))
     outputs = standardized(responses, y, n_classes - 1)
-    sample = Sample(design(features, table.values), outputs, weights[used], n_classes > 0)
+    sample = Sample(inputs, outputs, weights[used], n_classes > 0)
     problem = _Problem(sample, settings, job.mapped_kernels or job.kernels, draws)
     unit = float(sample.weights.sum() * np.log(responses.scales).sum())
 

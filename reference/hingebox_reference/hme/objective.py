@@ -12,6 +12,10 @@ from hingebox_reference.hme.shrinkage import MIN_PENALTY, Shrinkage
 from hingebox_reference.hme.tree import Parameters, layers
 
 MIN_VARIANCE = 1e-6
+POOLING_ROWS = 8.0
+"""The experts' variances are drawn toward each other with the weight of this many rows."""
+ROWS_PER_FEATURE = 2.0
+"""A narrow expert gains nothing from this many rows, which its slopes and gates can always fit."""
 
 
 class Pooled(NamedTuple):
@@ -52,7 +56,8 @@ class Objective:
             if sample.is_classes
             else Shrinkage.of_regressions(pooled.variances, settings.expert_ridge, n_features)
         )
-        self._pooling = max(settings.variance_pooling, MIN_PENALTY)
+        self._pooling = max(POOLING_ROWS * settings.variance_penalty, MIN_PENALTY)
+        self._charge = ROWS_PER_FEATURE * pooled.rank * settings.variance_penalty
 
     def neutral(self) -> Parameters:
         """Return even gates, and experts that all equal the pooled one."""
@@ -71,6 +76,7 @@ class Objective:
         if self.sample.is_classes:
             return total + self._expert_shrinkage.penalty(offsets)
         total += self._pooling / 2.0 * float(np.log(variances / _harmonic_mean(variances)).sum())
+        total += self._charge / 2.0 * float(np.log1p(self.pooled.variances / variances).sum())
         return total + self._expert_shrinkage.penalty(offsets[:, :, None])
 
     def maximize(self, point: Point) -> Parameters:
@@ -86,6 +92,7 @@ class Objective:
         if not self.sample.is_classes:
             fall = steps * (2.0 * sums.expert_slopes - steps @ sums.expert_curvatures)
             squares = sums.squares - fall.sum(axis=2) + self._pooling * _harmonic_mean(variances)
+            squares += self._charge / (1.0 / variances + 1.0 / self.pooled.variances)
             variances = np.maximum(squares / (sums.masses + self._pooling)[:, None], MIN_VARIANCE)
         return Parameters(gates, experts + steps, variances)
 

@@ -19,5 +19,5 @@ class HmeSettings:
     accelerate: bool = True
     expert_ridge: float = 4.0
     gate_ridge: float = 0.5
-    variance_pooling: float = 4.0
+    variance_penalty: float = 1.0
     extrapolation: float = 1.0

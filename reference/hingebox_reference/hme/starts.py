@@ -11,7 +11,7 @@ from hingebox_reference.ties import first_highest
 
 SHARPNESS = 4.0
 MAX_TREE_FEATURES = 12
-MIN_SPREAD = 1e-9
+LEAST_SPREAD = 0.01
 
 
 def start(objective: Objective, number: int, draws: Floats) -> Parameters:
@@ -106,8 +106,8 @@ def _cuts(moments: Floats, directions: Floats, n_children: int) -> Floats:
     """Return gates that send each row toward the nearest of evenly spaced points on a line."""
     means = np.einsum("gf,gf->g", moments[:, 0, 1:], directions[:, 1:])
     squares = np.einsum("gf,gfe,ge->g", directions[:, 1:], moments[:, 1:, 1:], directions[:, 1:])
-    spreads = squares - means**2
-    scales = np.sqrt(np.where(spreads > MIN_SPREAD * (1.0 + squares), spreads, np.inf))
+    least = LEAST_SPREAD * (directions[:, 1:] ** 2).sum(axis=1) + 1e-6
+    scales = np.sqrt(np.maximum(squares - means**2, least))
     standard = np.column_stack([-means, directions[:, 1:]]) / scales[:, None]
     points = 3.0 * ((np.arange(n_children) + 0.5) / n_children - 0.5)
     slopes, offsets = points[1:] - points[0], (points[1:] ** 2 - points[0] ** 2) / 2.0

@@ -47,8 +47,8 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         How strongly the experts are drawn toward one regression on all rows.
     gate_ridge : float
         How strongly the gates are drawn toward even odds.
-    variance_pooling : float
-        The experts' variances are drawn toward each other with the weight of this many rows.
+    variance_penalty : float
+        How strongly an expert is kept from claiming a variance smaller than its rows support.
         With this and both ridges at 0, the fit is plain maximum likelihood.
     extrapolation : float
         Predictions stay within the training range of y, widened on each side by this many ranges.
@@ -66,7 +66,7 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
 
     _target_kind: ClassVar[TargetKind] = "numbers"
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS | {
-        "variance_pooling": number(0.0, 1e12, "[]"),
+        "variance_penalty": number(0.0, 1e3, "[]"),
         "extrapolation": number(0.0, math.inf, "[]"),
     }
 
@@ -82,7 +82,7 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         accelerate: bool = True,
         expert_ridge: float = HmeSettings.expert_ridge,
         gate_ridge: float = HmeSettings.gate_ridge,
-        variance_pooling: float = HmeSettings.variance_pooling,
+        variance_penalty: float = HmeSettings.variance_penalty,
         extrapolation: float = 1.0,
         categorical_features: Any = None,
         weight_kind: str = "auto",
@@ -93,8 +93,8 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         self._keep_parameters(locals())
 
     def _settings(self) -> HmeSettings:
-        pooling, extrapolation = float(self.variance_pooling), float(self.extrapolation)
-        return replace(super()._settings(), variance_pooling=pooling, extrapolation=extrapolation)
+        penalty, extrapolation = float(self.variance_penalty), float(self.extrapolation)
+        return replace(super()._settings(), variance_penalty=penalty, extrapolation=extrapolation)
 
     def _observed(self, X: Any, y: Any, n_rows: int) -> Floats:
         target, values = numeric_target(aligned(y, X, "y"), n_rows, True)
@@ -155,7 +155,7 @@ def _quantile(mixture: Mixture, share: float) -> Floats:
 class HMEClassifier(Classifier, BaseHME):
     """A tree of softmax gates over logistic or multinomial regressions, fitted by EM.
 
-    The parameters are those of HMERegressor, without `variance_pooling` and `extrapolation`.
+    The parameters are those of HMERegressor, without `variance_penalty` and `extrapolation`.
     """
 
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS

@@ -33,9 +33,7 @@ def plot_gates(
     if values is not None:
         marked = values[:: len(values) // MOST_MARKED + 1, columns]
     if len(columns) == 2:
-        blend = (0.25 + 0.75 * priors.T @ colours).clip(0.0, 1.0).reshape(len(grids[1]), -1, 3)
-        edges = (*_edges(grids[0]), *_edges(grids[1]))
-        panel.imshow(blend, extent=edges, origin="lower", aspect="auto", interpolation="nearest")
+        _draw_regions(panel, grids, priors, colours, names)
         panel.plot(*marked.T, ".", color="black", markersize=2, alpha=0.5)
     else:
         if _is_discrete(described[0]):
@@ -54,6 +52,26 @@ def plot_gates(
         place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.0, 0.5)}
         panel.legend(handles=keys, title="expert", frameon=False, fontsize=8, **place)
     return panel
+
+
+def _draw_regions(
+    panel: Axes, grids: list[Floats], priors: Floats, colours: Floats, names: list[str]
+) -> None:
+    """Colour each point by its leading expert, the paler the less sure the gates are."""
+    leaders, points = priors.argmax(axis=0), _points(grids)
+    image = 1.0 - (0.1 + 0.75 * priors.max(axis=0))[:, None] * (1.0 - colours[leaders])
+    edges = (*_edges(grids[0]), *_edges(grids[1]))
+    image = image.reshape(len(grids[1]), -1, 3)
+    panel.imshow(image, extent=edges, origin="lower", aspect="auto", interpolation="nearest")
+    for expert in np.flatnonzero(np.bincount(leaders) > 0.02 * len(leaders)):
+        x, y = points[leaders == expert].mean(axis=0)
+        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
+        panel.text(x, y, names[expert], ha="center", va="center", size=9, bbox=box)
+    panel.set_title("The leading expert; paler where the gates are less sure", fontsize=8)
+
+
+def _points(grids: list[Floats]) -> Floats:
+    return np.column_stack([axis.ravel() for axis in np.meshgrid(*grids)])
 
 
 def _most_used(model: HmeModel, n_columns: int) -> list[int]:
@@ -87,9 +105,8 @@ def _edges(grid: Floats) -> tuple[float, float]:
 
 def _priors(model: HmeModel, columns: list[int], grids: list[Floats]) -> Floats:
     """Return experts by points of the grid. A feature at its mean is 0, so it can be left out."""
-    points = np.column_stack([axis.ravel() for axis in np.meshgrid(*grids)])
     own = np.isin(model.features.columns, columns)
-    features = model.features._make(part[own] for part in model.features)
+    features = model.features.take(own)
     features = features._replace(columns=(features.columns != columns[0]).astype(np.int64))
     gates = model.parameters.gates[:, np.append(True, own)]
-    return np.exp(log_priors(model.shape, gates, design(features, points)))
+    return np.exp(log_priors(model.shape, gates, design(features, _points(grids))))

@@ -1,7 +1,6 @@
 """Pictures of a mixture's tree, and of its likelihood."""
 
 import math
-import textwrap
 from typing import Any
 
 import numpy as np
@@ -35,9 +34,10 @@ def plot_tree(fit: HmeFit, schema: Schema, ax: Any = None) -> Axes:
     """The root is on the left, so that long names have room."""
     model, trace = fit
     shape, n_experts = model.shape, len(trace.shares)
-    size = 2.7 * (len(shape) + 1), min(0.85 * n_experts + 0.4, MOST_INCHES)
-    (panel,) = panels(1, ax, size)
-    terms = term_names(model.features, schema)[1:]
+    terms = [short_label(name) for name in term_names(model.features, schema)[1:]]
+    width = 0.8 + 0.065 * max([22, *map(len, terms)])
+    height = min(0.85 * n_experts + 0.4, MOST_INCHES)
+    (panel,) = panels(1, ax, (width * (len(shape) + 1), height))
 
     def node(depth: int, at: int, count: int, lines: list[str], colour: Any) -> None:
         text = "\n".join(lines if n_experts <= MOST_DESCRIBED else lines[:1])
@@ -74,13 +74,12 @@ def _strongest(coef: Floats, terms: list[str]) -> list[str]:
     for at in np.argsort(-sizes, kind="stable")[:TERMS_PER_NODE]:
         if sizes[at] > 0.05 * sizes.max():
             mark = "•" if len(coef) > 1 else "↑" if coef[0, at + 1] > 0 else "↓"
-            lines.append(f"{mark} {short_label(terms[at])}")
+            lines.append(f"{mark} {terms[at]}")
     return lines
 
 
-def short_label(text: str, most: int = 30) -> str:
+def short_label(text: str, most: int = 50) -> str:
     """Cut the middle out of a long name, since its end may be a level."""
-    text = textwrap.shorten(text, 10**6)
     half = math.ceil(most / 2)
     return label(text if len(text) <= most else f"{text[:half]}…{text[1 - half :]}", 2 * most)
 

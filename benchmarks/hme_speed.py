@@ -1,0 +1,89 @@
+"""HMERegressor beside R's flexmix and beside the reference, and how its time grows."""
+
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.support.measure import duration, print_table, seconds
+from benchmarks.support.mixtures import planted
+from benchmarks.support.r import as_frame, run_r
+from hingebox import HMERegressor
+from hingebox_backends import load_backend
+from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels, Sample
+from hingebox_reference.hme.tree import Parameters
+
+FLEXMIX = """
+suppressMessages(library(flexmix))
+inputs <- grep("^x", names(train), value = TRUE)
+emit("seconds", seconds(function() model <<- flexmix(
+  reformulate(inputs, "y"), train, cluster = train$start + 1, control = list(minprior = 0),
+  concomitant = FLXPmultinom(reformulate(inputs))), 0.3))
+emit("likelihood", model@logLik)
+emit("passes", model@iter)
+many <- train[rep_len(seq_len(nrow(train)), 100000), ]
+emit("predict", seconds(function() predict(model, many, aggregate = TRUE), 0.1))
+"""
+UNPENALIZED = {"expert_ridge": 0.0, "gate_ridge": 0.0, "variance_penalty": 0.0}
+
+
+def beside_flexmix() -> Iterator[list[object]]:
+    """Both start from the same random labels, and fit one gate over four experts."""
+    for n_rows, seed in [(10_000, 1), (10_000, 2), (10_000, 3), (1_000, 1), (100, 1)]:
+        X, y, _, _ = planted(n_rows, 5, seed)
+        start = np.random.default_rng(seed).integers(4, size=n_rows)
+        peer = run_r(FLEXMIX, train=as_frame(X, y=y, start=start))
+        same, theirs = HMERegressor((4,)).set_params(**UNPENALIZED), peer["seconds"][0]
+        fits = [
+            partial(same.fit, X, y, start=start),
+            partial(HMERegressor(n_init=1).fit, X, y),
+            partial(default := HMERegressor().fit, X, y),
+        ]
+        times = [seconds(fit, 0.2) for fit in fits]
+        predict = seconds(partial(default(X, y).predict, np.resize(X, (100_000, 5))), 0.1)
+        yield [
+            f"{n_rows:,} x 5, seed {seed}",
+            f"{duration(theirs)}, {peer['passes'][0]:.0f} passes",
+            *(f"{duration(ours)} ({theirs / ours:.0f}x)" for ours in times),
+            f"{same.log_likelihood_:.3f} / {peer['likelihood'][0]:.3f}",
+            f"{duration(predict)} ({peer['predict'][0] / predict:.0f}x)",
+        ]
+
+
+def sweeps() -> Iterator[list[object]]:
+    random = np.random.default_rng(0)
+    backends: list[HmeKernels] = [load_backend("c").kernels("hme", NumpyKernels), NumpyKernels()]
+    sizes = [(100, 5, 0), (10_000, 5, 0), (100_000, 5, 0), (10_000, 20, 0), (10_000, 40, 0)]
+    for n_rows, n_columns, n_classes in [*sizes, (10_000, 80, 0), (10_000, 20, 5), (10_000, 20, 9)]:
+        design = np.vstack([np.ones(n_rows), random.normal(size=(n_columns, n_rows))])
+        y = random.normal(size=(1, n_rows))
+        if n_classes:
+            y = np.eye(n_classes)[1:, random.integers(n_classes, size=n_rows)].copy()
+        sample = Sample(design, y, np.ones(n_rows), n_classes > 0)
+        gates, experts = (0.1 * random.normal(size=(*n, len(design))) for n in [(3,), (4, len(y))])
+        parameters = Parameters(gates, experts, np.ones((4, int(not n_classes))))
+        c, numpy = (seconds(partial(one.sweep, sample, (2, 2), parameters), 0.1) for one in backends)
+        name = f"{n_rows:,} x {n_columns}" + (f", {n_classes} classes" if n_classes else "")
+        yield [name, duration(c), duration(numpy), f"{numpy / c:.1f}"]
+
+
+def growth() -> Iterator[list[object]]:
+    for n_rows in (100_000, 1_000_000):
+        X, y, _, _ = planted(n_rows, 10, seed=1)
+        model = HMERegressor()
+        elapsed = seconds(partial(model.fit, X, y), 0.0 if n_rows > 100_000 else 1.0, least=1)
+        tracemalloc.start()
+        HMERegressor(n_init=1).fit(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        row = seconds(partial(model.predict, X[:1]), 0.05)
+        yield [f"{n_rows:,} x 10", duration(elapsed), f"{peak / 2**20:.0f} MiB", duration(row)]
+
+
+def main() -> None:
+    fits = ["Same start and model", "Defaults, one start", "Defaults"]
+    header = ["Data", "flexmix", *fits, "Log-likelihood, ours / flexmix's", "Predict 100,000"]
+    print_table(header, beside_flexmix())
+    print_table(["One sweep, branching (2, 2)", "C", "Reference", "Ratio"], sweeps())
+    print_table(["Data", "Default fit", "Peak of arrays", "Predict one row"], growth())
