@@ -11,13 +11,15 @@ import pandas as pd
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from benchmarks.support.measure import print_table
-from benchmarks.support.mixtures import planted
 from benchmarks.support.r import as_frame, run_r
 from benchmarks.support.real import REGRESSION, RealTable, Source, real_tables
 from hingebox import HMERegressor
+from hingebox_conformance.methods.hme.planted import planted
 from hingebox_reference.arrays import Floats
 
 N_FOLDS, MOST_ROWS = 5, 1100
+# flexmix fits no fold of the first three, and needs over a minute for each of the others.
+LEFT_OUT = {"Credit", "CASchools", "Sacramento", "marketing_ordinal", "CollegeDistance", "diamonds"}
 
 # flexmix stops with an error where an expert's rows become collinear, so it gets five tries.
 FLEXMIX = """
@@ -71,14 +73,11 @@ def beside_flexmix(sources: list[Source]) -> Iterator[list[object]]:
     for table in map(RealTable.complete, real_tables(sources, MOST_ROWS)):
         theirs, y = flexmix_predictions(table), table.y.to_numpy(dtype=float)
         fitted = ~np.isnan(theirs)
-        scored = fitted if fitted.any() else ~fitted
         predictions = held_out(HMERegressor(), table), theirs, held_out(HMERegressor(()), table)
-        errors = [np.mean((y - p)[scored] ** 2) / y.var() for p in predictions]
-        if fitted.any():
-            ratios.append(errors[0] / errors[1])
-        cells = [f"{error:.3f}".replace("nan", "fails") for error in errors]
-        ratio = f"{ratios[-1]:.2f}" if fitted.any() else ""
-        yield [table.name, "{} x {}".format(*table.X.shape), *cells, ratio]
+        errors = [np.mean((y - p)[fitted] ** 2) / y.var() for p in predictions]
+        ratios.append(errors[0] / errors[1])
+        cells = [f"{number:.3f}" for number in (*errors, ratios[-1])]
+        yield [table.name, "{} x {}".format(*table.X.shape), *cells]
     mean = np.exp(np.mean(np.log(ratios)))
     yield [f"geometric mean of {len(ratios)}; worst", *[""] * 4, f"{mean:.3f}; {max(ratios):.3f}"]
 
@@ -97,5 +96,5 @@ def optima() -> Iterator[list[object]]:
 
 def main() -> None:
     header = ["Table", "Size", "hingebox", "flexmix", "One expert", "Ratio to flexmix"]
-    print_table(header, beside_flexmix(REGRESSION))
+    print_table(header, beside_flexmix([s for s in REGRESSION if s.name not in LEFT_OUT]))
     print_table(["Depth-2 data", "Seeds of 20 at the best optimum, on three samples"], optima())

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from benchmarks.support.measure import duration, print_table, seconds
-from benchmarks.support.mixtures import planted
 from benchmarks.support.r import as_frame, run_r
 from hingebox import HMERegressor
 from hingebox_backends import load_backend
+from hingebox_conformance.methods.hme.planted import planted
 from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels, Sample
 from hingebox_reference.hme.tree import Parameters
 
@@ -63,7 +63,9 @@ def sweeps() -> Iterator[list[object]]:
         sample = Sample(design, y, np.ones(n_rows), n_classes > 0)
         gates, experts = (0.1 * random.normal(size=(*n, len(design))) for n in [(3,), (4, len(y))])
         parameters = Parameters(gates, experts, np.ones((4, int(not n_classes))))
-        c, numpy = (seconds(partial(one.sweep, sample, (2, 2), parameters), 0.1) for one in backends)
+        c, numpy = (
+            seconds(partial(one.sweep, sample, (2, 2), parameters), 0.1) for one in backends
+        )
         name = f"{n_rows:,} x {n_columns}" + (f", {n_classes} classes" if n_classes else "")
         yield [name, duration(c), duration(numpy), f"{numpy / c:.1f}"]
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from benchmarks.support.mixtures import planted
 from hingebox import HMERegressor
 from hingebox_backends.c.binding import lib
 from hingebox_backends.c.hme import CKernels
+from hingebox_conformance.methods.hme.planted import planted
 from hingebox_reference.hme.kernels import NumpyKernels, Sample
 from hingebox_reference.hme.tree import Parameters
 

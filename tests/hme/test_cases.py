@@ -7,9 +7,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
 
 import hingebox
-from benchmarks.support.mixtures import planted
 from hingebox import HMEClassifier, HMERegressor, InputError
 from hingebox.plotting import figure_of
+from hingebox_conformance.methods.hme.planted import planted
 from samples import mixed
 
 
@@ -25,7 +25,7 @@ def degenerate_tables():
 
 
 @pytest.mark.parametrize("penalty", [0.0, 1.0])
-@pytest.mark.parametrize(("X", "y"), degenerate_tables())
+@pytest.mark.parametrize(("X", "y"), list(degenerate_tables()))
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_degenerate_tables_give_a_finite_likelihood_that_never_falls(X, y, penalty):
     ridges = dict.fromkeys(["expert_ridge", "gate_ridge", "variance_penalty"], penalty)
@@ -138,7 +138,7 @@ def test_mistakes_are_named():
         with pytest.raises(InputError, match="start must hold"):
             HMERegressor().fit(X, y, start=start)
     with pytest.raises(InputError, match="GiB"):
-        HMERegressor().fit(np.random.default_rng(0).random((3, 40_000)), y[:3])
+        HMERegressor((32, 32), n_init=100).fit(np.random.default_rng(0).random((3, 2_000)), y[:3])
     model = HMEClassifier(n_init=1).fit(X, y > 0)
     with pytest.raises(InputError, match="'maybe', a class"):
         model.responsibilities(X[:1], ["maybe"])

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
-from benchmarks.support.mixtures import planted
 from hingebox import HMEClassifier, HMERegressor
 from hingebox_backends import load_backend
 from hingebox_conformance.methods.hme import generate
+from hingebox_conformance.methods.hme.planted import planted
 from hingebox_reference.hme.fit import HmeJob, fit_hme
 from hingebox_reference.hme.kernels import NumpyKernels
 from hingebox_reference.hme.model import predict

@@ -7,11 +7,12 @@ from scipy import integrate, optimize, stats
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from benchmarks.support.mixtures import planted
 from hingebox import HMEClassifier, HMERegressor
+from hingebox_conformance.methods.hme.planted import planted
 from hingebox_reference.hme.kernels import NumpyKernels, Sample
 from hingebox_reference.hme.tree import Parameters
 
+FLEXMIX = -11494.2172577631
 FREE = {"expert_ridge": 0.0, "gate_ridge": 0.0, "tol": 1e-10, "max_iter": 5000}
 
 

@@ -26,7 +26,8 @@ class Features(NamedTuple):
     scales: Floats
 
     def take(self, chosen: Bools) -> "Features":
-        return self._make(part[chosen] for part in self)
+        columns, levels, centres, scales = self
+        return Features(columns[chosen], levels[chosen], centres[chosen], scales[chosen])
 
 
 def learn_features(table: Table, weights: Floats) -> Features:

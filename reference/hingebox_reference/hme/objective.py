@@ -72,7 +72,9 @@ class Objective:
     def penalty(self, parameters: Parameters) -> float:
         gates, experts, variances = parameters
         offsets = experts - self.pooled.coef
-        total = sum(shrinkage.penalty(layer.of(gates)) for layer, shrinkage in self._gate_shrinkages)
+        total = sum(
+            shrinkage.penalty(layer.of(gates)) for layer, shrinkage in self._gate_shrinkages
+        )
         if self.sample.is_classes:
             return total + self._expert_shrinkage.penalty(offsets)
         total += self._pooling / 2.0 * float(np.log(variances / _harmonic_mean(variances)).sum())

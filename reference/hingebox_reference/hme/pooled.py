@@ -9,8 +9,8 @@ from hingebox_reference.hme.settings import HmeSettings
 from hingebox_reference.hme.tree import Parameters
 from hingebox_reference.ties import first_lowest
 
-RIDGE_SHARES = 10.0 ** (np.arange(4, -17, -1) / 2.0)
-"""Of the number of rows: from 100 down to 1e-8."""
+RIDGE_SHARES = 10.0 ** (np.arange(4, -11, -1) / 2.0)
+"""Of the number of rows: from 100 down to 1e-5."""
 LOGISTIC_RIDGE = 1.0
 LOGISTIC_PASSES = 50
 MIN_EIGENVALUE = 1e-9
@@ -23,7 +23,9 @@ def fit_pooled(sample: Sample, kernels: HmeKernels) -> Pooled:
 
 def _logistic(sample: Sample, rank: int, kernels: HmeKernels) -> Pooled:
     zero = Pooled(np.zeros((len(sample.y), len(sample.design))), np.empty(0), rank)
-    settings = HmeSettings(tol=1e-8, accelerate=False, expert_ridge=LOGISTIC_RIDGE / len(sample.design))
+    settings = HmeSettings(
+        tol=1e-8, accelerate=False, expert_ridge=LOGISTIC_RIDGE / len(sample.design)
+    )
     objective = Objective(sample, (), zero, settings, kernels)
     run = Run.beginning(objective.at(objective.neutral()))
     run = advance(objective, settings, LOGISTIC_PASSES, run)

@@ -41,7 +41,7 @@ def regroupings(objective: Objective, found: Parameters, most: int) -> list[Para
     EM often finds the right experts under the wrong gates, and cannot move them itself.
     """
     n_experts, siblings = len(found.experts), objective.shape[-1]
-    # Swapping either of the first two siblings leaves a tree of four experts the same.
+    # The first expert stays: among four, moving it only mirrors another swap.
     pairs = combinations(range(1, n_experts), 2)
     starts = []
     for a, b in islice(((a, b) for a, b in pairs if a // siblings != b // siblings), most):

@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from hingebox.hme.shapes import expert_names, node_names
+from hingebox.hme.summary import EMPTY_ROWS
 from hingebox.hme.tables import deviations, term_names
 from hingebox.plotting import ACCENT, COLOURS, MAIN, MUTED, label, panels
 from hingebox.table.schema import Schema, format_number
@@ -40,6 +41,8 @@ def plot_tree(fit: HmeFit, schema: Schema, ax: Any = None) -> Axes:
     (panel,) = panels(1, ax, (width * (len(shape) + 1), height))
 
     def node(depth: int, at: int, count: int, lines: list[str], colour: Any) -> None:
+        if trace.shares.reshape(count, -1)[at].sum() * schema.effective_rows < EMPTY_ROWS:
+            lines = [lines[0].partition(":")[0] + ": empty"]
         text = "\n".join(lines if n_experts <= MOST_DESCRIBED else lines[:1])
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour, "lw": 1.5}
         panel.text(depth, (at + 0.5) / count, text, ha="center", va="center", size=8, bbox=box)

@@ -16,6 +16,7 @@ from hingebox_reference.hme.fit import HmeFit
 
 NOT_CONVERGED = "EM was still rising after max_iter passes. Raise max_iter or tol."
 COLUMNS_PER_TABLE = 8
+EMPTY_ROWS = 0.9995
 
 
 def summarize(fit: HmeFit, schema: Schema) -> str:
@@ -49,7 +50,7 @@ def summarize(fit: HmeFit, schema: Schema) -> str:
         lines += ["", f"Experts: {printable(output)}"]
         lines += _tables(experts, [*terms, *footer], columns)
     rows = trace.shares * schema.effective_rows
-    if empty := [name for name, held in zip(experts, rows, strict=True) if held < 0.9995]:
+    if empty := [name for name, held in zip(experts, rows, strict=True) if held < EMPTY_ROWS]:
         lines.append(f"Empty experts, with less than one row: {', '.join(empty)}.")
     return "\n".join(lines if trace.converged else [*lines, NOT_CONVERGED])
 

@@ -71,7 +71,8 @@ def cases() -> Iterator[Case[Inputs]]:
 
 def _em_cases() -> Iterator[Described]:
     X, y = _base(60)
-    example = _inputs(range(1, 9), [4, 3, 2, 1, 2, 4, 5, 8], shapes=((2,),), max_iter=3)
+    vee = [4, 3, 2, 1, 2, 4, 5, 8]
+    example = _inputs(range(1, 9), vee, shapes=((2,),), max_iter=3, variance_penalty=0.1)
     example = example._replace(responsibilities=np.eye(2)[[0] * 4 + [1] * 4])
     yield "worked example", "H1 H2 H3 H4 H5 H6 H9", "a misread formula", example
     for shape in [(), (3,), (2, 3), (3, 2), (2, 2, 2)]:
@@ -91,8 +92,9 @@ def _em_cases() -> Iterator[Described]:
     yield "separated classes", "H3 H4 H9", "no penalty on logistic experts", sharp
     three = _inputs(X, np.digitize(y, [0.2, 0.5]), n_classes=3, expert_ridge=0.03)
     yield "three classes", "H3 H5", "a diagonal Hessian", three
-    X, y = _base(40, 1)
-    overshoot = _inputs(X, y > 0.3, n_classes=2, expert_ridge=1e-4, gate_ridge=1e-4, max_iter=14)
+    X, y = _base(40, 4)
+    loose: dict[str, Any] = {"expert_ridge": 1e-4, "gate_ridge": 1e-4, "max_iter": 20}
+    overshoot = _inputs(X, np.digitize(y, [0.2, 0.5]), n_classes=3, shapes=((3,),), **loose)
     yield "halving", "H7", "taking a step that lowers the objective", overshoot
     spread = _inputs(X, y)._replace(share=0.05)
     yield "distribution", "H13 H14", "a variance without the spread between experts", spread
@@ -107,16 +109,21 @@ def _start_cases() -> Iterator[Described]:
     given = _inputs(X, y)._replace(responsibilities=labels)
     yield "an empty expert", "H6 H10 C4", "dividing by a mass of 0", given
     for n_starts in (2, 5):
-        raced = _inputs(X, y, n_starts=n_starts, max_iter=40)
+        raced = _inputs(X, y, n_starts=n_starts, max_iter=20)
         yield f"{n_starts} starts", "H10 H11", "dropping the wrong starts", raced
     random = np.random.default_rng(2)
     crossed = (X[:, 0] - 0.5) * random.choice([-1, 1], 60) + y / 30
     lines = _inputs(X, crossed, n_starts=3, shapes=((2,),), max_iter=12)
     yield "crossing lines", "H10 H11", "no start with scattered experts", lines
-    tied = _inputs(X, y, n_starts=4, shapes=((2,),), gate_ridge=1e3, expert_ridge=1e3, tol=1e-9)
+    tied = _inputs(X[:, 0], y, n_starts=4, shapes=((2,),))
     yield "tied starts", "C2 H11", "ties that go to the later start", tied
-    listed = ((), (2,), (2, 2))
-    yield "BIC", "H12", "counting a collinear feature", _inputs(np.c_[X, X.sum(axis=1)], y, shapes=listed)
+    listed = ((), (2,), (3, 3))
+    yield (
+        "BIC",
+        "H12",
+        "counting a collinear feature",
+        _inputs(np.c_[X, X.sum(axis=1)], y, shapes=listed),
+    )
     validated = _inputs(X, y, shapes=listed, criterion="cv")._replace(folds=dealt_folds(60, 3))
     yield "cross-validation", "C4 H9 H12", "scoring on the training rows", validated
 

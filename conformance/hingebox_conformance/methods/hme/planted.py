@@ -22,7 +22,7 @@ def planted(n_rows: int, n_columns: int, seed: int, noise: float = 0.5) -> Plant
     gates, coef = random.normal(size=(3, n_columns)), random.normal(size=(4, n_columns + 1))
     gates *= 4.0 / np.linalg.norm(gates, axis=1, keepdims=True)
     X = random.normal(size=(n_rows, n_columns))
-    second = X @ gates.T > random.logistic(size=(n_rows, 3))
+    second = random.logistic(size=(n_rows, 3)) < X @ gates.T
     experts = np.where(second[:, 0], 2 + second[:, 2], second[:, 1])
     mean = coef[experts, 0] + np.einsum("ij,ij->i", X, coef[experts, 1:])
     return Planted(X, mean + noise * random.normal(size=n_rows), experts, coef)
