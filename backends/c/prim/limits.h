@@ -1,0 +1,44 @@
+/* What peeling, pasting and prediction share. */
+#ifndef HB_PRIM_LIMITS_H
+#define HB_PRIM_LIMITS_H
+
+#include <math.h>
+#include <stdbool.h>
+
+#include "common/numbers.h"
+#include "hingebox.h"
+
+/* Return a cell's level. A gap, or anything else that is not a level, is level n_levels. */
+static inline int32_t hb_prim_level(double x, int32_t n_levels) {
+    return x >= 0 && x < n_levels ? (int32_t)x : n_levels;
+}
+
+/* P1 */
+static inline bool hb_prim_admits(const hb_prim_limit *limit, double x) {
+    if (!limit->members) return ((x >= limit->low) & (x <= limit->high)) | (limit->gaps & (x != x));
+    int32_t level = hb_prim_level(x, limit->n_members);
+    return level < limit->n_members ? limit->members[level] : limit->gaps && x != x;
+}
+
+/* C3, for weights of any size. */
+static inline bool hb_prim_reaches(double weight, double rows) { return weight + 0.500001 >= rows; }
+
+/* P2 */
+static inline double hb_prim_quota(double share, double weight) {
+    return hb_max(1.0, ceil(share * floor(weight + 0.500001) * (1.0 - 1e-12)));
+}
+
+static inline hb_prim_step hb_prim_step_of(const hb_prim_limit *limit, double weight, double mean) {
+    return (hb_prim_step){(double)limit->column, limit->low, limit->high, limit->gaps, weight, mean};
+}
+
+/* Check a problem's sizes and row numbers; write where each column's levels start among all, and
+ * last their count. Return the most levels in a column, or -1 if the problem is not valid. */
+int32_t hb_prim_check(const hb_prim_problem *problem, int64_t *level_starts);
+
+/* Count the leading rows, of `count` in sorted order, whose value is below the edge or, if
+ * `or_equal`, not above it. Gaps are never counted. */
+int64_t hb_prim_count_below(const double *x, const int32_t *rows, int64_t count, double edge,
+                            bool or_equal);
+
+#endif

@@ -1,0 +1,102 @@
+"""The PRIM kernels of backends/c/prim, behind the reference's protocol."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from hingebox_backends.c.binding import check, ffi, lib, pointer, sort_columns, table_pointer
+from hingebox_reference.arrays import Floats, Ints, RowOrder
+from hingebox_reference.prim.limits import Limit, Limits
+from hingebox_reference.prim.problem import Path, PeelRules, Problem
+
+_STEP_FIELDS = ffi.sizeof("hb_prim_step") // ffi.sizeof("double")
+
+
+class _Call:
+    """A problem as C holds it, and room for the sequence of boxes that C writes."""
+
+    def __init__(self, problem: Problem) -> None:
+        table, order, response, weights = problem
+        n_rows, n_columns = table.values.shape
+        if order.shape != (n_columns, n_rows) or len(table.n_levels) != n_columns:
+            raise ValueError("The sort order or the levels do not match the table")
+        if not response.shape == weights.shape == (n_rows,):
+            raise ValueError("The response or the weights do not match the table")
+        self._n_levels = table.n_levels
+        self._keep_alive = [
+            table_pointer(table.values),
+            pointer(np.ascontiguousarray(response)),
+            pointer(np.ascontiguousarray(weights)),
+            ffi.new("int32_t[]", table.n_levels),
+            pointer(order, "int32_t"),
+        ]
+        self.problem = ffi.new("hb_prim_problem *", (n_rows, n_columns, *self._keep_alive))
+        # Only the pages that C writes are ever touched.
+        self._steps = np.empty((n_rows + 1, _STEP_FIELDS))
+        self._level_steps = np.empty(sum(table.n_levels), dtype=np.int32)
+        steps = ffi.cast("hb_prim_step *", pointer(self._steps))
+        self.path = ffi.new("hb_prim_path *", (0, steps, pointer(self._level_steps, "int32_t")))
+
+    @property
+    def steps(self) -> Floats:
+        return self._steps[: self.path.n_steps]
+
+    def limits(self, levels_enter: bool) -> Iterator[Limit]:
+        starts = [0, *accumulate(self._n_levels)]
+        for step, (number, low, high, gaps) in enumerate(self.steps[1:, :4].tolist(), start=1):
+            column, levels = int(number), None
+            if self._n_levels[column]:
+                has_moved = self._level_steps[starts[column] : starts[column + 1]] <= step
+                levels = tuple(np.flatnonzero(has_moved == levels_enter).tolist())
+            yield Limit(column, low, high, levels, gaps > 0)
+
+
+@lru_cache(maxsize=128)
+def _packed(boxes: tuple[Limits, ...]) -> tuple[Any, Any, list[Any]]:
+    """Return boxes' limits and starts as C holds them, and what those point at."""
+    fields: list[tuple[Any, ...]] = []
+    for column, low, high, levels, gaps, _ in (limit for box in boxes for limit in box):
+        if levels is None:
+            fields.append((column, low, high, gaps))
+        else:
+            members = np.bincount(np.array(levels, dtype=np.int64), minlength=1).astype(np.uint8)
+            fields.append((column, low, high, gaps, len(members), pointer(members, "uint8_t")))
+    starts = ffi.new("int32_t[]", [0, *accumulate(map(len, boxes))])
+    return ffi.new("hb_prim_limit[]", fields), starts, fields
+
+
+class CKernels:
+    def __init__(self, n_threads: int) -> None:
+        self.n_threads = n_threads
+
+    def sort_columns(self, values: Floats) -> RowOrder:
+        return sort_columns(values, self.n_threads)
+
+    def peel(self, problem: Problem, rules: PeelRules, followed: Ints) -> Path:
+        call, depths = _Call(problem), np.empty(len(followed), dtype=np.int64)
+        criterion = getattr(lib, f"HB_PRIM_{rules.criterion.upper()}")
+        rows = pointer(np.ascontiguousarray(followed, dtype=np.int64), "int64_t")
+        asked = rows, len(followed), pointer(depths, "int64_t")
+        check(lib.hb_prim_peel(call.problem, *rules[:2], criterion, *asked, call.path))
+        weights, means = call.steps[:, 4:].T.copy()
+        return Path(call.limits(levels_enter=False), weights, means, depths)
+
+    def paste(
+        self, problem: Problem, box: Limits, alpha: float, tolerance: float
+    ) -> tuple[Limit, ...]:
+        call, packed = _Call(problem), _packed((box,))
+        check(lib.hb_prim_paste(call.problem, packed[0], len(box), alpha, tolerance, call.path))
+        return tuple(call.limits(levels_enter=True))
+
+    def first_box(self, boxes: tuple[Limits, ...], values: Floats) -> Ints:
+        n_rows, n_columns = values.shape
+        by_row = values.flags.c_contiguous
+        cells = pointer(values) if by_row else table_pointer(values)
+        table = cells, n_rows, n_columns, *((n_columns, 1) if by_row else (1, n_rows))
+        packed, numbers = _packed(boxes), np.empty(n_rows, dtype=np.int64)
+        out = pointer(numbers, "int64_t")
+        check(lib.hb_prim_first_box(*packed[:2], len(boxes), *table, self.n_threads, out))
+        return numbers

@@ -1,0 +1,1 @@
+"""The patient rule induction method (spec/prim.md)."""

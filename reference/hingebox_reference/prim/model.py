@@ -1,0 +1,40 @@
+"""A fitted rule list, and prediction from it (spec/prim.md, P14)."""
+
+from typing import NamedTuple
+
+from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.prim.kernels import PrimKernels
+from hingebox_reference.prim.limits import Limits
+from hingebox_reference.prim.settings import Direction
+from hingebox_reference.prim.trace import Peeling
+
+
+class Origin(NamedTuple):
+    """Where a box came from."""
+
+    target: int
+    peeling: Peeling
+    chosen: int
+
+
+class PrimModel(NamedTuple):
+    """Every limit is placed (P11), those of the trajectories too."""
+
+    boxes: tuple[Limits, ...]
+    weights: Floats
+    """Of the training rows that each box is the first to hold, and last of the rest."""
+    outputs: Floats
+    """For the same groups: one column of means, or each class's share."""
+    origins: tuple[Origin, ...]
+    direction: Direction
+    is_validated: bool
+    is_constant: bool
+    """Whether the response had a single value."""
+
+
+def apply(model: PrimModel, values: Floats, kernels: PrimKernels) -> Ints:
+    return kernels.first_box(model.boxes, values)
+
+
+def predict(model: PrimModel, values: Floats, kernels: PrimKernels) -> Floats:
+    return model.outputs.take(apply(model, values, kernels), axis=0)

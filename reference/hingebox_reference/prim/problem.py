@@ -1,0 +1,34 @@
+"""What the peeling and pasting kernels are given, and what they return."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
+from hingebox_reference.prim.limits import Limit
+from hingebox_reference.prim.settings import Criterion
+
+
+class Problem(NamedTuple):
+    table: Table
+    order: RowOrder
+    response: Floats
+    """Higher is better."""
+    weights: Floats
+    """Some are positive. A row of weight 0 takes no part."""
+
+
+class PeelRules(NamedTuple):
+    alpha: float
+    min_rows: int
+    criterion: Criterion
+
+
+class Path(NamedTuple):
+    """A sequence of nested boxes, of which the first has no limits."""
+
+    limits: Iterable[Limit]
+    """What each peel left of its column. Folds never read these, so they may be made on demand."""
+    weights: Floats
+    means: Floats
+    depths: Ints
+    """For each row that was asked about, the number of the last box that holds it."""
