@@ -14,7 +14,9 @@ from hingebox_reference.weights import weighted_mean
 
 # The standard errors by which a box must beat the open rows. The best of many steps is tested, and
 # folds share training rows, so the usual 2 would pass noise far too often.
-REQUIRED_Z = 3.0
+REQUIRED_Z = 3.3
+# The bar is the best of many noisy means, so one standard error would favour small, lucky boxes.
+ALLOWED_ERRORS = 1.5
 
 
 def trajectory(
@@ -102,5 +104,5 @@ def choose_step(held_out: HeldOut | None, tolerance: float) -> int:
     beats = means - means[0] > REQUIRED_Z * chance + tolerance
     if not beats.any():
         return 0
-    bar = (means - np.sqrt(variances / rows))[beats].max()
+    bar = (means - ALLOWED_ERRORS * np.sqrt(variances / rows))[beats].max()
     return int(steps[(beats & (means >= bar - tolerance)).argmax()])

@@ -62,8 +62,8 @@ def _peel_cases() -> Iterator[Described]:
     yield "guarded ceiling", "P2", "0.07 of 100 rows rounded up to 8", guarded
     few = np.repeat([0, 1, 2], [2, 48, 50])
     yield "near end of a run", "P3", "scoring only the far end", _inputs(few, few > 0)
-    X, y = _planted(90, seed=1)
-    tied = np.column_stack([X[:, 0] > 0.3, np.floor(X[:, 1] * 7), X[:, 2]])
+    X, y = _planted(90, seed=7, noise=0.5)
+    tied = np.column_stack([X[:, 0] > 0.45, np.floor(X[:, 1] * 4), X[:, 2]])
     for criterion in get_args(Criterion):
         scored = _inputs(tied, y, criterion=criterion, peel_alpha=0.1, min_support=0.3)
         yield f"criterion {criterion}", "P3 P5", "another criterion, or a cut in a run", scored
@@ -138,7 +138,12 @@ def _choice_cases() -> Iterator[Described]:
 
 
 # Seeds of `_mixed` at which a rare decision is taken.
-_FOUND: list[tuple[str, str, str, int]] = []
+_FOUND = [
+    ("paste the gaps", "P9", "gaps that never come back", 10),
+    ("paste levels", "P9", "levels that never come back", 40),
+    ("redundant sides", "P10", "releasing only whole limits", 21),
+    ("redundant limit", "P10", "releasing only what shuts out no row", 72),
+]
 
 
 def _mixed(seed: int) -> Inputs:
