@@ -39,17 +39,6 @@ static inline void list_row(const double *values, int64_t width, sparse_row *row
     row->values = values;
 }
 
-/* Turn log densities into shares that sum to 1. */
-static inline void normalise(double *shares, int32_t n_clusters) {
-    double highest = shares[0], total = 0.0;
-    for (int32_t c = 1; c < n_clusters; c++) highest = hb_max(highest, shares[c]);
-    for (int32_t c = 0; c < n_clusters; c++) {
-        double below = shares[c] - highest;
-        total += shares[c] = below < -60.0 ? 0.0 : exp(below);
-    }
-    for (int32_t c = 0; c < n_clusters; c++) shares[c] /= total;
-}
-
 #define HB_BODY "impute/expect.inc"
 #include "common/each_isa.h"
 

@@ -1,6 +1,36 @@
+#if HB_WIDTH > 1
+#include "common/exp_log.inc"
+
+/* Turn log densities, which still lack half the log of their determinants, into shares of 1. */
+HB_INLINE void HB_ISA(normalise)(double *shares, const double *determinants, int32_t n_clusters) {
+    for (int32_t c = 0; c < n_clusters; c += HB_LANES) {
+        lanes logs = lanes_log(lanes_load(determinants + c));
+        lanes_store(shares + c, lanes_add_scaled(lanes_load(shares + c), logs, 0.5));
+    }
+    for (int32_t c = n_clusters; c % HB_LANES; c++) shares[c] = -INFINITY;
+    double highest = shares[0];
+    for (int32_t c = 1; c < n_clusters; c++) highest = hb_max(highest, shares[c]);
+    lanes total = lanes_all(0.0);
+    for (int32_t c = 0; c < n_clusters; c += HB_LANES) {
+        /* Smaller shares change no digit, and their products could be slow subnormal numbers. */
+        lanes below = lanes_sub(lanes_load(shares + c), lanes_all(highest));
+        lanes share = lanes_if_less(below, lanes_all(-100.0), lanes_all(0.0), lanes_exp(below));
+        lanes_store(shares + c, share);
+        total = lanes_add(total, share);
+    }
+    double scale = 1.0 / lanes_sum(total);
+    for (int32_t c = 0; c < n_clusters; c += HB_LANES)
+        lanes_store(shares + c, lanes_scale(lanes_load(shares + c), scale));
+}
+#endif
+
 #define cell hb_register
 #define group HB_ISA(group)
-#define LANE(value, lane) (((double *)&(value))[lane])
+#if HB_WIDTH > 1
+#define LANE(value, lane) (value)[lane]
+#else
+#define LANE(value, lane) (value)
+#endif
 
 /* As many clusters as a register holds. Matrices have rows of `side` = width + 1 cells. */
 typedef struct {
@@ -32,8 +62,9 @@ static void HB_ISA(load)(group *g, const hb_impute_mixture *mixture, int32_t fir
     }
 }
 
-/* Put the row's coordinates in x, gaps at their conditional means; write log densities if asked. */
-HB_INLINE void HB_ISA(solve)(group *g, const sparse_row *row, int64_t side, double *densities) {
+/* Put the row's coordinates in x, with the gaps at their conditional means. */
+HB_INLINE void HB_ISA(solve)(group *g, const sparse_row *row, int64_t side, double *densities,
+                             double *determinants) {
     int64_t k = row->n_gaps, n = row->n_listed;
     const int64_t *places = row->places;
     cell *x = g->x, *factor = g->factor, *scaled = g->scaled, zero = {0}, explained = zero;
@@ -59,7 +90,7 @@ HB_INLINE void HB_ISA(solve)(group *g, const sparse_row *row, int64_t side, doub
     for (int64_t i = 0; i < k; i++) x[i] *= factor[i * k + i];
     for (int64_t i = k - 1; i > 0; i--)
         for (int64_t j = 0; j < i; j++) x[j] -= factor[i * k + j] * x[i];
-    if (!densities) return;
+    if (HB_WIDTH == 1) return;
 
     cell density = 0.5 * (explained - g->quadratic[side * side - 1]);
     for (int64_t a = k; a < n; a++) {
@@ -68,14 +99,16 @@ HB_INLINE void HB_ISA(solve)(group *g, const sparse_row *row, int64_t side, doub
         for (int64_t b = k; b < a; b++) sum += q[places[b]] * x[b];
         density -= sum * x[a];
     }
-    memcpy(densities, &density, sizeof density);
-    for (int64_t first = 0; first < k; first += PIVOTS_PER_LOG) {
-        cell product = 1.0 - zero;
-        for (int64_t i = first; i < hb_imin(k, first + PIVOTS_PER_LOG); i++)
-            product *= factor[i * k + i];
+    cell product = 1.0 - zero;
+    for (int64_t i = 0; i < k; i++) {
+        product *= factor[i * k + i];
+        if ((i + 1) % PIVOTS_PER_LOG) continue;
         for (int lane = 0; lane < HB_WIDTH; lane++)
-            densities[lane] += 0.5 * log(LANE(product, lane));
+            LANE(density, lane) += 0.5 * log(LANE(product, lane));
+        product = 1.0 - zero;
     }
+    memcpy(densities, &density, sizeof density);
+    memcpy(determinants, &product, sizeof product);
 }
 
 HB_INLINE void HB_ISA(add_moments)(group *g, const sparse_row *row, int64_t side, cell weight) {
@@ -116,7 +149,8 @@ static int HB_ISA(expect)(const expectation *job, hb_arena *arena, hb_team *team
     int64_t width = job->mixture->width, side = width + 1;
     int64_t n_groups = hb_blocks(n_clusters, HB_WIDTH);
     group *groups = HB_NEW(arena, group, n_groups);
-    double *shares = HB_ZEROS(arena, double, n_groups * HB_WIDTH);
+    double *shares = HB_ZEROS(arena, double, n_clusters + HB_LANES);
+    double *determinants = HB_ZEROS(arena, double, n_clusters + HB_LANES);
     sparse_row row = {.places = HB_NEW(arena, int64_t, side)};
     for (int64_t g = 0; g < n_groups && !arena->failed; g++) {
         groups[g].quadratic = HB_NEW(arena, cell, side * side);
@@ -137,8 +171,11 @@ static int HB_ISA(expect)(const expectation *job, hb_arena *arena, hb_team *team
         list_row(job->points + r * width, width, &row);
         if (!row.n_gaps && !job->weights) continue;
         for (int64_t g = 0; g < n_groups; g++)
-            HB_ISA(solve)(&groups[g], &row, side, n_clusters > 1 ? shares + g * HB_WIDTH : NULL);
-        if (n_clusters > 1) normalise(shares, n_clusters);
+            HB_ISA(solve)(&groups[g], &row, side, shares + g * HB_WIDTH,
+                          determinants + g * HB_WIDTH);
+#if HB_WIDTH > 1
+        HB_ISA(normalise)(shares, determinants, n_clusters);
+#endif
         for (int64_t i = 0; i < row.n_gaps; i++) {
             double sum = 0.0;
             for (int32_t c = 0; c < n_clusters; c++)

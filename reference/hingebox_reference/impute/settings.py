@@ -11,6 +11,6 @@ MOST_ROUNDS = 10_000
 @dataclass(frozen=True)
 class ImputeSettings:
     strategy: Strategy = "auto"
-    max_iter: int = 50
+    max_iter: int = 100
     tol: float = 0.01
     """In standard deviations of each column."""

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--gaps", is_flag=True, help="Print a report of the gaps, and fill nothing.")
 @click.option("--save", type=OUTPUT, help="Save the imputer, for --model.")
 @click.option("--model", type=FILE, help="Fill with a saved imputer, and learn nothing.")
-@click.option("--max-iter", type=int, default=50, show_default=True, help="The most rounds.")
+@click.option("--max-iter", type=int, default=100, show_default=True, help="The most rounds.")
 @click.option("--random-state", type=int, default=0, show_default=True, help="The seed.")
 @click.option("--n-jobs", type=int, help="Threads; -1 is every core.")
 @reading_options
@@ -48,16 +48,20 @@ def impute(
     from hingebox.reading.table import read_table
 
     refuse_overwriting([file, *([model] if model else [])], {"--output": output, "--save": save})
+    imputer = None if model is None else hingebox.load(model)
+    if imputer is not None:
+        if not isinstance(imputer, hingebox.Imputer):
+            raise InputError(f"{model} holds a {type(imputer).__name__}, not an Imputer.")
+        coded = tuple(column.name for column in imputer.schema_.columns if column.levels)
+        reading = reading._replace(categorical=(*reading.categorical, *coded))
     table = read_table(file, reading, say, keep_text=True)
     X = table.frame if model else input_columns(table.frame, reading, say)
     if gaps:
         with text_output(output) as out:
             out.write(hingebox.gap_report(X).summary() + "\n")
         return
-    if model is None:
+    if imputer is None:
         imputer = hingebox.Imputer(verbose=shows_progress(), **parameters).fit(X)
-    elif not isinstance(imputer := hingebox.load(model), hingebox.Imputer):
-        raise InputError(f"{model} holds a {type(imputer).__name__}, not an Imputer.")
     filled = _for_the_file(imputer, imputer.transform(X), table)
     with text_output(output, table.encoding) as out:
         out.writelines(filled_text(table, filled))

@@ -13,7 +13,7 @@ from hingebox.parameters import CV, FLAG, NONE, Allowed, number, one_of, whole
 from hingebox.running import job_mapper, make_folds, progress_bar, random_generator, thread_count
 from hingebox.training import TargetKind, Training
 from hingebox_backends import load_backend
-from hingebox_reference.arrays import Bools
+from hingebox_reference.arrays import Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold
 from hingebox_reference.impute.fit import fit_imputation
@@ -24,9 +24,6 @@ from hingebox_reference.impute.settings import MOST_ROUNDS, STRATEGIES, ImputeSe
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# However few rows max_rows keeps, each column gets this many of its values, if it has them.
-FEWEST_VALUES = 500
 
 
 def impute_kernels(n_jobs: int | None = None) -> Kernels:
@@ -50,7 +47,7 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
     cv : int, splitter or list of splits
         The folds on which "auto" fits and weighs its models, and "cart" prunes its trees.
     max_rows : int or None
-        "auto" learns from a random sample of about this many rows. None uses all.
+        In "auto", each fold learns from its own sample of about this many rows. None uses all.
     categorical_features : list of names or positions
         Columns of numbers that are really codes.
     weight_kind : "auto", "counts" or "relative"
@@ -73,10 +70,10 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         strategy: Strategy = "auto",
         *,
         add_indicator: bool = False,
-        max_iter: int = 50,
+        max_iter: int = 100,
         tol: float = 0.01,
         cv: Any = 5,
-        max_rows: int | None = 10_000,
+        max_rows: int | None = 2500,
         categorical_features: Any = None,
         weight_kind: str = "auto",
         random_state: Any = 0,
@@ -146,10 +143,11 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
 
     def _folds(self, training: Training, random: np.random.Generator) -> list[Fold]:
         folds = make_folds(self.cv, training, random)
-        if self.strategy != "auto" or training.schema.n_rows <= (self.max_rows or np.inf):
+        if self.strategy != "auto" or self.max_rows is None:
             return folds
-        is_kept = _sample(training, self.max_rows, random)
-        return [Fold(train[is_kept[train]], test[is_kept[test]]) for train, test in folds]
+        sample = partial(_sample, training=training, random=random)
+        most = int(self.max_rows)
+        return [Fold(sample(train, most), sample(test, most // 2)) for train, test in folds]
 
     def _indicators(self, names: list[str]) -> dict[str, int]:
         """Name each indicator, and say which column it is for."""
@@ -168,12 +166,13 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         check_imputation(self.record_, self.schema_)
 
 
-def _sample(training: Training, n_rows: int, random: np.random.Generator) -> Bools:
-    shuffled = random.permutation(np.flatnonzero(training.weights))
-    is_kept = np.zeros(len(training.weights), dtype=np.bool_)
-    is_kept[shuffled[:n_rows]] = True
-    wanted = min(FEWEST_VALUES, n_rows // 2)
+def _sample(rows: Ints, most: int, training: Training, random: np.random.Generator) -> Ints:
+    """Draw `most` of some rows, and more where a column would be left with few values."""
+    rows = rows[training.weights[rows] > 0]
+    if len(rows) <= most:
+        return rows
+    kept, wanted = random.choice(len(rows), most, replace=False), most // 10
     for x in training.table.values.T:
-        if np.count_nonzero(~np.isnan(x[shuffled[:n_rows]])) < wanted:
-            is_kept[shuffled[~np.isnan(x[shuffled])][:wanted]] = True
-    return is_kept
+        if np.count_nonzero(~np.isnan(x[rows[kept]])) < wanted:
+            kept = np.union1d(kept, random.permutation(np.flatnonzero(~np.isnan(x[rows])))[:wanted])
+    return rows[np.sort(kept)]
