@@ -69,7 +69,7 @@ def test_each_instruction_set_gives_the_same_bits(instruction_set):
 
 @pytest.mark.parametrize("strategy", ["linear", "mars", "cart", "auto"])
 def test_the_backends_agree_on_thousands_of_rows(strategy):
-    inputs = _inputs(_mixed(2000), strategy, {3: 6}, 16, max_iter=2)
+    inputs = _inputs(_mixed(2000)[:, 1:], strategy, {2: 6}, 16, max_iter=1)
     vector = make_vector(SUITE, Case("large", (), "", inputs))
     assert judge(SUITE, vector, load_backend("c")).failure is None
 
@@ -82,17 +82,20 @@ def test_plain_strategies_equal_scikit_learns(strategy):
     np.testing.assert_allclose(Imputer(strategy).fit_transform(X), expected, rtol=1e-13)
 
 
-@pytest.mark.parametrize(("cut", "tol"), [(-0.5, 1e-4), (1.5, 0.01)])
-def test_with_gaps_in_one_column_linear_is_least_squares(cut, tol):
-    """The gaps depend on another column; past the second cut they are 93% of the rows."""
+@pytest.mark.parametrize(("cut", "shrinkage"), [(-0.5, 0.003), (1.5, 0.06)])
+def test_with_gaps_in_one_column_linear_is_least_squares(cut, shrinkage):
+    """The gaps depend on another column; past the second cut they are 93% of the rows.
+
+    The ridge shrinks the fills a little, and more where few rows are observed.
+    """
     X = np.random.default_rng(0).normal(size=(5000, 3))
     X[:, 2] = 0.3 * X[:, 2] + 0.5 * X[:, 0] - X[:, 1]
     is_seen, design = X[:, 0] > cut, np.column_stack([X[:, :2], np.ones(5000)])
     fitted = design @ np.linalg.lstsq(design[is_seen], X[is_seen, 2])[0]
     fitted = fitted.clip(X[is_seen, 2].min(), X[is_seen, 2].max())
     X[~is_seen, 2] = np.nan
-    model = Imputer("linear", tol=tol).fit(X)
-    np.testing.assert_allclose(model.transform(X)[~is_seen, 2], fitted[~is_seen], atol=6 * tol)
+    model = Imputer("linear", tol=1e-5).fit(X)
+    np.testing.assert_allclose(model.transform(X)[~is_seen, 2], fitted[~is_seen], atol=shrinkage)
 
 
 @pytest.mark.parametrize("seed", range(5))

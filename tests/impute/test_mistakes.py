@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+from hingebox_backends import load_backend
+from hingebox_conformance.methods.impute import SUITE
+from hingebox_conformance.runner import judge
+from hingebox_conformance.vectors import committed_vectors
 from hingebox_reference.impute import (
     blend,
     chained,
@@ -13,7 +17,7 @@ from hingebox_reference.impute import (
     local,
     members,
 )
-from mistakes import failing_vectors, wrapped
+from mistakes import wrapped
 
 
 def changed(position, change):
@@ -27,30 +31,28 @@ def changed(position, change):
     return mistake
 
 
+# By the name of a vector, a mistake that it must catch.
 MISTAKES = {
-    "an unweighted median": wrapped(columns, "_median", lambda f, x, w: f(x, np.ones_like(w))),
-    "ties go to the later level": (
-        columns,
-        "heaviest_first",
-        lambda s: np.argsort(s)[::-1].tolist(),
-    ),
-    "any two values are a switch": (columns, "FEWEST_FOR_SWITCH", 0),
-    "no covariance of the gaps": wrapped(kernels, "_condition", changed(2, np.zeros_like)),
-    "shares not normalised": wrapped(kernels, "_condition", changed(0, lambda s: s / s.max(0))),
-    "half-precision points": wrapped(
-        coding.Coding, "points", lambda f, *a: f(*a).astype(np.float16).astype(float)
-    ),
-    "no ridge on levels": (linear, "LEVEL_RIDGE", 0.0),
-    "no step for sparse columns": (linear, "MOST_SPARSE", 0),
-    "a pass too few": (local, "N_PASSES", local.N_PASSES - 1),
-    "never wide": (local, "WIDE", 1000),
-    "never stalls": (chained, "LEAST_PROGRESS", np.inf),
-    "every column is an input": (members, "MOST_INPUTS", 1000),
-    "no ridge on the blend": (blend, "PRIOR_CELLS", 0.0),
+    "weighted median": wrapped(columns, "_median", lambda f, x, w: f(x, np.ones_like(w))),
+    "tied mode": (columns, "heaviest_first", lambda s: np.argsort(s, stable=True)[::-1].tolist()),
+    "switch": (columns, "FEWEST_FOR_SWITCH", 0),
+    "linear": wrapped(kernels, "_condition", changed(2, np.zeros_like)),
+    "5 clusters": wrapped(kernels, "_condition", changed(0, lambda s: s / s.max(0))),
+    "timestamps": wrapped(columns, "weighted_mean", lambda f, *a: np.float32(f(*a))),
+    "levels": (linear, "LEVEL_RIDGE", 0.0),
+    "mostly gaps": (linear, "MOST_SPARSE", 0),
+    "auto": (local, "N_PASSES", local.N_PASSES - 1),
+    "wide mixture": (local, "WIDE", 1000),
+    "cart": (chained, "LEAST_PROGRESS", 0.0),
+    "cart with levels": wrapped(coding, "_first_highest", lambda f, scores: f(-scores)),
+    "many inputs": (members, "MOST_INPUTS", 1000),
+    "auto with levels": (blend, "PRIOR_CELLS", 0.0),
 }
 
 
 @pytest.mark.parametrize("name", MISTAKES)
-def test_the_vectors_catch(name, monkeypatch):
+def test_a_mistake_is_caught_by(name, monkeypatch):
+    (vector,) = (vector for vector in committed_vectors("impute") if vector.name == name)
     monkeypatch.setattr(*MISTAKES[name])
-    assert failing_vectors("impute")
+    failure = judge(SUITE, vector, load_backend("reference")).failure
+    assert failure and not failure.startswith("raised")

@@ -10,7 +10,7 @@ from hingebox_reference.impute.trace import Rounds, StopReason
 
 # A round that leaves more than this share of the last change has stalled.
 LEAST_PROGRESS = 0.9
-MAX_DEGREE = 2
+MAX_DEGREE, MAX_TERMS = 2, 21
 
 
 def fit_chained(
@@ -48,4 +48,4 @@ def _fit_column(
     lesson = Lesson.of(coding, column, coding.inputs(filled, others), points, job.weights, kernels)
     if job.settings.strategy == "cart":
         return ColumnModel(column, others, tree=fit_tree(lesson, kernels.cart, job.folds))
-    return ColumnModel(column, others, mars=fit_hinges(lesson, kernels.mars, MAX_DEGREE))
+    return ColumnModel(column, others, mars=fit_hinges(lesson, kernels.mars, MAX_DEGREE, MAX_TERMS))

@@ -23,7 +23,6 @@ from hingebox_reference.weights import whole_rows
 
 FEWEST_IN_LEAF = 3
 MOST_LEAVES = 200
-MOST_TERMS = 21
 
 
 class Kernels(NamedTuple):
@@ -85,8 +84,8 @@ def fit_tree(lesson: Lesson, kernels: CartKernels, folds: Sequence[Fold] = ()) -
     return fit_classification(job, classes, n_classes).model.tree
 
 
-def fit_hinges(lesson: Lesson, kernels: MarsKernels, max_degree: int) -> MarsModel:
-    settings = MarsSettings(max_degree, MOST_TERMS, extrapolation=0.0)
+def fit_hinges(lesson: Lesson, kernels: MarsKernels, max_degree: int, max_terms: int) -> MarsModel:
+    settings = MarsSettings(max_degree, max_terms, extrapolation=0.0)
     job = MarsJob(lesson.table, lesson.order, lesson.weights, settings, kernels)
     return fit_mars(job, lesson.y).model
 

@@ -11,7 +11,7 @@ ROWS_PER_CLUSTER = 10
 FEWEST_ROWS = 3
 WIDE = 24
 CLUSTERS_IF_WIDE = 8
-N_PASSES = 8
+N_PASSES = 6
 # Each cluster's covariance is drawn towards that of all rows by this many rows.
 PRIOR_ROWS = 0.25
 
@@ -34,10 +34,12 @@ def _fit_mixture(
         return linear
     anchors = np.searchsorted(running, draws[:n_clusters] * running[-1], side="right")
     spheres = np.tile(np.eye(width), (n_clusters, 1, 1))
-    mixture = Mixture(np.zeros(n_clusters), kernels.fill(linear, points[anchors]), spheres)
+    filled = kernels.fill(linear, points)
+    mixture = Mixture(np.zeros(n_clusters), filled[anchors], spheres)
     prior = PRIOR_ROWS * np.linalg.inv(linear.precisions[0])
-    for _ in range(N_PASSES):
-        moments = kernels.moments(mixture, points, weights)[1]
+    for done in range(N_PASSES):
+        # Spheres would fill gaps badly, so the first pass takes the linear fills as observed.
+        moments = kernels.moments(mixture, points if done else filled, weights)[1]
         counts, means, products = centred(moments[whole_rows(moments[:, -1, -1]) >= FEWEST_ROWS])
         covariances = (products + prior) / (counts + PRIOR_ROWS)[:, None, None]
         mixture = gaussians(counts, means, covariances + JITTER * np.eye(width))

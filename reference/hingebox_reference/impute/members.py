@@ -24,6 +24,7 @@ from hingebox_reference.impute.settings import ImputeSettings
 from hingebox_reference.impute.trace import Rounds
 
 MOST_INPUTS = 12
+MAX_DEGREE, MAX_TERMS = 1, 11
 
 
 class Trial(NamedTuple):
@@ -77,8 +78,8 @@ def try_candidates(coding: Coding, settings: ImputeSettings, kernels: Kernels, t
         table = coding.inputs(local, inputs)
         learned = table._replace(values=np.asfortranarray(table.values[:split]))
         lesson = Lesson.of(coding, column, learned, known[:split], weights[seen[:split]], kernels)
-        tree, hinges = fit_tree(lesson, kernels.cart), fit_hinges(lesson, kernels.mars, 1)
-        models.append(ColumnModel(column, inputs, tree, hinges))
+        hinges = fit_hinges(lesson, kernels.mars, MAX_DEGREE, MAX_TERMS)
+        models.append(ColumnModel(column, inputs, fit_tree(lesson, kernels.cart), hinges))
         is_fitted[column] = True
 
         truth, counts = known[split:, block], weights[seen[split:]]

@@ -1,6 +1,7 @@
 """Putting encoded fills into a copy of the caller's table, in each column's own type."""
 
 import datetime
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from hingebox.table.inputs import _match_columns
 from hingebox.table.schema import SECONDS_PER_DAY, Column, Schema
 from hingebox_reference.arrays import Bools, Floats, Ints
 from hingebox_reference.impute.columns import ColumnFacts
+
+MICROSECOND_STEPS = SECONDS_PER_DAY * 10**6, 10**6, 1
 
 Fills = dict[int, tuple[Ints, NDArray[Any]]]
 """For each column with gaps, their rows and their new cells."""
@@ -75,16 +78,11 @@ def _levels_as_written(column: Column, cells: "pd.Series[Any]") -> NDArray[Any]:
 
 
 def _times(column: Column, facts: ColumnFacts, days: Floats) -> NDArray[Any]:
-    """Round to whole days, or seconds, if the earliest and the latest time are whole ones."""
-    microseconds, ends = days * 864e8, np.array([facts.lowest, facts.highest]) * 864e8
-    steps = (step for step in (SECONDS_PER_DAY * 10**6, 10**6) if _are_multiples(ends, step))
-    step = next(steps, 1)
-    whole = np.rint(microseconds / step).astype(np.int64) * step
+    """Round to the largest unit by which the earliest and the latest time are wholly apart."""
+    start, span = round(facts.lowest * 864e8), (facts.highest - facts.lowest) * 864e8
+    step = next(step for step in MICROSECOND_STEPS if abs(math.remainder(span, step)) < 2.0)
+    whole = start + np.rint((days - facts.lowest) * 864e8 / step).astype(np.int64) * step
     return whole.astype("datetime64[us]" if column.kind == "date" else "timedelta64[us]")
-
-
-def _are_multiples(microseconds: Floats, step: int) -> bool:
-    return bool(np.abs(microseconds - step * np.rint(microseconds / step)).max() < 2.0)
 
 
 def _extended(table: NDArray[Any], flags: dict[str, Bools]) -> NDArray[Any]:
@@ -154,7 +152,10 @@ def _filled_polars(frame: Any, fills: Fills, flags: dict[str, Any]) -> Any:
         new = pl.Series(values.tolist() if values.dtype == object else values, strict=False)
         if cells.dtype.is_integer() and new.dtype.is_float():
             new = new.round()
-        if cells.dtype == pl.Null or new.cast(cells.dtype, strict=False).has_nulls():
+        is_other = cells.dtype == pl.Null or cells.dtype.is_temporal() != new.dtype.is_temporal()
+        if (is_other and len(rows) == len(cells)) or new.cast(
+            cells.dtype, strict=False
+        ).has_nulls():
             cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
             cells = cells.cast(new.dtype)
         places = np.arange(len(cells))
