@@ -20,10 +20,12 @@ def read_distinct(name: str, pieces: Sequence[Any], spelling: Spelling, note: No
     if is_coded or sum(map(len, pieces)) < 2 * MAX_LEVELS:
         return None
     cells = pd.concat([pd.Series(piece, dtype=str, copy=False) for piece in pieces]).array
+    if len(cells[: 2 * MAX_LEVELS].unique()) <= MAX_LEVELS:
+        return None
     if not spelling.reading.missing and (moments := parse_stamps(cells)) is not None:
         note(f"Read {name!r} as dates.")
         return moments
     tests = is_number, is_date, is_time, WITH_UNIT.fullmatch
     sample = [tidy(cell) for cell in cells[np.linspace(0, len(cells) - 1, 500, dtype=int)]]
     is_words = all(5 * sum(bool(test(cell)) for cell in sample) < len(sample) for test in tests)
-    return cells if is_words and len(cells[: 2 * MAX_LEVELS].unique()) > MAX_LEVELS else None
+    return cells if is_words else None

@@ -1,7 +1,10 @@
 """A delimited text file, read once from top to bottom in blocks of rows."""
 
 import io
+import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +21,9 @@ from hingebox_reference.errors import InputError
 HEAD_BYTES = 1 << 20
 FOOTER_BYTES = 1 << 16
 # pandas spends some time on each column of each block, so wider tables get larger blocks.
-BLOCK_BYTES_PER_COLUMN = 1 << 18
-MAX_BLOCK_BYTES = 1 << 27
+BLOCK_BYTES_PER_COLUMN = 1 << 19
+MAX_BLOCK_BYTES = 1 << 25
+MAX_THREADS = 4
 
 
 class Block(NamedTuple):
@@ -55,17 +59,34 @@ class Sheet:
         With `keep_empty`, a row of bare separators inside the table is a row of gaps.
         """
         text_types = self.layout.text_types(self._gaps, as_text)
-        size = min(MAX_BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(self.names))
-        while self._ahead or not self._at_end:
-            data = self._take_lines(size)
-            if self._at_end:
-                data = without_footer(data, FOOTER_BYTES, self.layout, self._note)
-            if data:
-                yield self._parse_regular(data, text_types) or self._parse_row_by_row(
-                    data.decode(), keep_empty
-                )
+        unfinished = b""
+        for data, is_last, columns in self._parse_ahead(text_types):
+            if columns and not unfinished:
+                first, self._next_row = self._next_row, self._next_row + len(columns[0])
+                yield Block(pd.RangeIndex(first, self._next_row), columns)
+            else:
+                text = (unfinished + data).decode()
+                block, unfinished = self._parse_row_by_row(text, is_last, keep_empty)
+                yield block
         if self._n_blank:
             self._note(f"Skipped {count_of(self._n_blank, 'blank row')}.")
+
+    def _parse_ahead(self, text_types: dict[int, Any]) -> Iterator[tuple[bytes, bool, Any]]:
+        """Yield each block, whether it is the last, and its columns if it is regular."""
+        size = min(MAX_BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(self.names))
+        n_threads = min(MAX_THREADS, os.cpu_count() or 1)
+        waiting: deque[tuple[bytes, bool, Future[Any]]] = deque()
+        is_last = False
+        with ThreadPoolExecutor(n_threads) as pool:
+            while waiting or not is_last:
+                while not is_last and len(waiting) <= n_threads:
+                    data, is_last = self._take_lines(size), self._at_end
+                    if is_last:
+                        data = without_footer(data, FOOTER_BYTES, self.layout, self._note)
+                    parsing = pool.submit(self._parse_regular, data, text_types)
+                    waiting.append((data, is_last, parsing))
+                data, ends_file, parsing = waiting.popleft()
+                yield data, ends_file, parsing.result()
 
     def _take_lines(self, size: int) -> bytes:
         """Return whole lines. Some are held back, so that a footer lies in the last block."""
@@ -84,11 +105,11 @@ class Sheet:
                 raise InputError(f"A line is longer than the limit of {MAX_ROW_BYTES:,} bytes.")
         return data
 
-    def _parse_regular(self, data: bytes, text_types: dict[int, Any]) -> Block | None:
+    def _parse_regular(self, data: bytes, text_types: dict[int, Any]) -> list[Any] | None:
         """Parse a block in which each line is one full row; return None for any other."""
         separator, width = self.layout.separator, len(self.names)
         plain = [at for at in range(width) if at not in text_types]
-        if b"\0" in data:
+        if not data or b"\0" in data:
             return None
         # A first row of our own fixes the width, and keeps pandas from converting categories.
         lead = separator.join("?" if at in text_types else "0" for at in range(width)) + "\n"
@@ -115,16 +136,14 @@ class Sheet:
         extra = _count(data, separator.encode()) - n_lines * (width - 1)
         if b'"' in data:
             extra -= sum(_count_in_cells(columns[at], separator) for at in text_types)
-        if extra or _has_blank_row(columns):
-            return None
-        self._next_row += len(frame)
-        return Block(pd.RangeIndex(self._next_row - len(frame), self._next_row), columns)
+        return None if extra or _has_blank_row(columns) else columns
 
-    def _parse_row_by_row(self, text: str, keep_empty: bool) -> Block:
-        rows, kept, width = [], [], len(self.names)
+    def _parse_row_by_row(self, text: str, is_last: bool, keep_empty: bool) -> tuple[Block, bytes]:
+        """Return the rows, and the start of a row whose quoted cell runs into the next block."""
+        rows, kept, width, unfinished = [], [], len(self.names), b""
         for record in split_records(lines_of(text), self.layout.separator):
-            if not (record.is_closed or self._at_end) and len(record.text) < MAX_ROW_BYTES:
-                self._ahead = record.text.encode() + self._ahead  # it ends in the next block
+            if not (record.is_closed or is_last) and len(record.text) < MAX_ROW_BYTES:
+                unfinished = record.text.encode()
                 break
             if swallows_rows(record, self.layout.separator):
                 raise InputError(
@@ -139,10 +158,10 @@ class Sheet:
             self._next_row += 1
         self._meet_gaps(kept)
         cells = np.array(kept, dtype=object).reshape(len(kept), width)
-        return Block(pd.Index(rows, dtype=np.int64), list(cells.T))
+        return Block(pd.Index(rows, dtype=np.int64), list(cells.T)), unfinished
 
     def _meet_gaps(self, rows: Iterable[list[str]]) -> None:
-        self._gaps_met.update(*map(self._gaps.intersection, rows))
+        self._gaps_met = self._gaps_met.union(*map(self._gaps.intersection, rows))
 
     def _fitted(self, record: Record) -> list[str]:
         cells, width = record.cells or [""], len(self.names)

@@ -101,8 +101,8 @@ def read_table(
         kept = [find_name(names, name, option) for option, name in needed.items()]
         dropped = set(find_names(names, reading.drop, "--drop")) - set(kept)
         declared = set(find_names(names, reading.categorical, "--categorical"))
-        blocks = list(source.file.blocks(declared))
-    if not any(len(block.rows) for block in blocks):
+        blocks = [block for block in source.file.blocks(declared) if len(block.rows)]
+    if not blocks:
         raise InputError("The file has a header, but no rows.")
     rows = blocks[0].rows.append([block.rows for block in blocks[1:]])
     columns = {}

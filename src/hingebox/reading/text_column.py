@@ -31,11 +31,16 @@ class TextColumn(NamedTuple):
 
         codes = []
         for piece in pieces:
-            is_coded = isinstance(piece, pd.Categorical)
-            found = (piece.categories if is_coded else piece).tolist()
-            numbers = [raw_places[raw] if raw in raw_places else place_of(raw) for raw in found]
-            places_found = np.array(numbers, dtype=np.int64)
-            codes.append(np.take(places_found, piece.codes) if is_coded else places_found)
+            if isinstance(piece, np.ndarray):
+                # It may hold a NUL, at which pandas would stop comparing.
+                found, positions = piece, np.arange(len(piece))
+            elif isinstance(piece, pd.Categorical):
+                found, positions = piece.categories.to_numpy(), piece.codes
+            else:
+                positions, found = piece.factorize()
+            cells = found.tolist()
+            numbers = [raw_places[raw] if raw in raw_places else place_of(raw) for raw in cells]
+            codes.append(np.array(numbers, dtype=np.int64).take(positions))
         return cls(name, rows, list(places), np.concatenate(codes))
 
     def without(self, gaps: Collection[str]) -> "TextColumn":
