@@ -15,7 +15,15 @@ from hingebox.reading.settings import Reading
 from hingebox.reading.table import read_table
 
 FILE_BYTES = 100_000_000
-KINDS = ("numbers", "wide", "mixed", "gaps and quotes", "decimal commas", "IDs and timestamps")
+KINDS = (
+    "numbers",
+    "wide",
+    "mixed",
+    "gaps and quotes",
+    "decimal commas",
+    "blank rows",
+    "IDs and timestamps",
+)
 
 
 def write_file(kind: str, path: Path) -> None:
@@ -32,6 +40,8 @@ def write_file(kind: str, path: Path) -> None:
         frame = frame.mask(random.random(frame.shape) < 0.1)
     separator, mark = ";," if kind == "decimal commas" else ",."
     header, *lines = frame.to_csv(index=False, sep=separator, decimal=mark).splitlines(True)
+    if kind == "blank rows":
+        lines.append("\n")
     has_ids = kind == "IDs and timestamps"
     with path.open("w", encoding="utf-8") as file:
         file.write("order,placed," * has_ids + header)
@@ -68,7 +78,7 @@ def command_rows(folder: Path) -> Iterator[list[str]]:
     data, model = folder / "data.csv", folder / "model.json"
     write_file("mixed", data)
     yield command_row("--help", "--help")
-    fit = "fit", "mars", data, "--target", "x0", "--folds", 0, "--n-jobs", 1, "--save", model
+    fit = "fit", "mars", data, "--target", "x0", "--folds", 0, "--save", model
     yield command_row("fit mars --folds 0, mixed file", *fit)
     yield command_row("predict, mixed file", "predict", model, data)
 

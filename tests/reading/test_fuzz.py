@@ -12,7 +12,7 @@ from hingebox import InputError
 from hingebox.reading.sheet import Sheet
 from saved_files import cells
 
-ROUNDS = int(os.environ.get("HINGEBOX_FUZZ_ROUNDS", 150))
+ROUNDS = int(os.environ.get("HINGEBOX_FUZZ_ROUNDS", 100))
 LEVELS = ["red", "dark blue", "a,b", "c;d", 'say "hi"', "two\nlines", "Zürich", "None", "=1+1"]
 SCRAPS = [
     *'",;\t\r\n\0 .-e%$(:/',

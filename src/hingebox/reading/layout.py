@@ -46,7 +46,7 @@ class Layout(NamedTuple):
             found = set(cells) - gaps
             is_numeric = bool(found) and all(map(is_plain, found, repeat(self.mark)))
             if self.names[at] in as_text or not is_numeric:
-                types[at] = "category" if 2 * len(found) < len(cells) else str
+                types[at] = "category" if len(found) < 0.98 * len(cells) else str
         return types
 
 

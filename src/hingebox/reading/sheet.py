@@ -1,7 +1,6 @@
 """A delimited text file, read once from top to bottom in blocks of rows."""
 
 import io
-import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +14,7 @@ from hingebox.reading.layout import find_layout
 from hingebox.reading.records import MAX_ROW_BYTES, Record, lines_of, split_records, swallows_rows
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, quoted, tidy
+from hingebox.running import thread_count
 from hingebox.text import count_of
 from hingebox_reference.errors import InputError
 
@@ -74,7 +74,7 @@ class Sheet:
     def _parse_ahead(self, text_types: dict[int, Any]) -> Iterator[tuple[bytes, bool, Any]]:
         """Yield each block, whether it is the last, and its columns if it is regular."""
         size = min(MAX_BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(self.names))
-        n_threads = min(MAX_THREADS, os.cpu_count() or 1)
+        n_threads = min(MAX_THREADS, thread_count(-1))
         waiting: deque[tuple[bytes, bool, Future[Any]]] = deque()
         is_last = False
         with ThreadPoolExecutor(n_threads) as pool:
