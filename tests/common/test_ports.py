@@ -119,3 +119,9 @@ runpy.run_module("hingebox_conformance", run_name="__main__")
     )
     assert done.returncode == 0, done.stderr
     assert "mars on c" in done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
+def test_the_javascript_port_of_prim_passes():
+    command = shlex.join(["node", str(ROOT / "examples/prim.js")])
+    assert main(["--command", command, "--method", "prim", "--cases", "40"]) == 0

@@ -1,0 +1,392 @@
+// PRIM in plain JavaScript, written from spec/prim.md and spec/common.md. Check it with
+//
+//     hingebox conformance --method prim --command "node examples/prim.js"
+//
+// A row is {x, y, w}, plus z within a run. A box is a list of limits.
+
+const SPECIAL = { nan: NaN, inf: Infinity, "-inf": -Infinity };
+
+const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const highest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
+const lowest = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
+const weight = (rows) => sum(rows, (row) => row.w);
+const mean = (rows, value = (row) => row.z) =>
+  sum(rows, (row) => row.w * value(row)) / weight(rows);
+const wholeRows = (w) => Math.floor(w + 0.500001); // C3
+const quota = (share, w) => Math.max(1, Math.ceil(share * wholeRows(w) * (1 - 1e-12))); // P2
+
+function variance(rows) {
+  const m = mean(rows);
+  return mean(rows, (row) => (row.z - m) ** 2);
+}
+
+// Measure z from its lowest value, so that a far origin costs no digits (P2).
+function shifted(rows, origin = lowest(rows.map((row) => row.z))) {
+  return rows.map((row) => ({ ...row, z: row.z - origin }));
+}
+
+function firstHighest(items, score, tolerance) {
+  const best = highest(items.map(score));
+  return items.find((item) => score(item) >= best - tolerance);
+}
+
+// P1
+const freeLimit = (column) => ({
+  column,
+  low: -Infinity,
+  high: Infinity,
+  levels: null,
+  gaps: true,
+});
+const without = (box, column) => box.filter((limit) => limit.column !== column);
+const withLimit = (box, limit) =>
+  [...without(box, limit.column), limit].sort((a, b) => a.column - b.column);
+const holds = (box, row) => box.every((limit) => admits(limit, row));
+const inside = (box, rows) => rows.filter((row) => holds(box, row));
+
+function admits(limit, row) {
+  const x = row.x[limit.column];
+  if (Number.isNaN(x)) return limit.gaps;
+  return limit.levels ? limit.levels.includes(x) : limit.low <= x && x <= limit.high;
+}
+
+// Group rows by their value in a column, in rising order with the gaps last.
+function groups(rows, column) {
+  const byValue = new Map();
+  for (const row of rows) {
+    if (!byValue.has(row.x[column])) byValue.set(row.x[column], []);
+    byValue.get(row.x[column]).push(row);
+  }
+  const all = [...byValue].map(([value, members]) => ({ value, rows: members }));
+  const numbers = all.filter(({ value }) => !Number.isNaN(value)).sort((a, b) => a.value - b.value);
+  return { numbers, gaps: all.filter(({ value }) => Number.isNaN(value)) };
+}
+
+const rowsOf = (runs) => runs.flatMap((run) => run.rows);
+
+// The fewest leading runs that hold q rows, and the rows that they hold.
+function reach(runs, q) {
+  let total = 0;
+  for (const [index, run] of runs.entries()) {
+    total += weight(run.rows);
+    if (wholeRows(total) >= q) return { k: index + 1, held: wholeRows(total) };
+  }
+  return null;
+}
+
+// P3
+function cuts(runs, q) {
+  const found = reach(runs, q);
+  if (!found) return [];
+  const sizes = found.held > q ? [found.k, found.k - 1] : [found.k];
+  return sizes.filter((size) => size > 0 && size < runs.length);
+}
+
+function numericPeels(rows, limit, q) {
+  const { numbers: rising, gaps: gapRuns } = groups(rows, limit.column);
+  const gaps = gapRuns.length > 0;
+  const falling = [...rising].reverse();
+  const limits = [
+    ...cuts(rising, q).map((k) => ({ ...limit, low: rising[k].value, gaps })),
+    ...cuts(falling, q).map((k) => ({ ...limit, high: falling[k].value, gaps })),
+  ];
+  if (!gaps) return limits;
+  return [...limits, { ...limit, gaps: false }, { ...limit, low: Infinity, high: -Infinity, gaps }];
+}
+
+// P4
+function categoricalPeels(rows, column, q) {
+  const { numbers, gaps } = groups(rows, column);
+  const levels = [...numbers, ...gaps].map((level) => ({ ...level, mean: mean(level.rows) }));
+  levels.sort((a, b) => a.mean - b.mean);
+  const runs = [];
+  const step = 1e-10 * mean(rows);
+  levels.forEach((level, at) => {
+    if (at === 0 || level.mean - levels[at - 1].mean > step) runs.push({ values: [], rows: [] });
+    runs.at(-1).values.push(level.value);
+    runs.at(-1).rows.push(...level.rows);
+  });
+  return cuts(runs, q).map((k) =>
+    levelLimit(
+      column,
+      runs.slice(k).flatMap((run) => run.values),
+    ),
+  );
+}
+
+function levelLimit(column, values) {
+  const levels = values.filter((value) => !Number.isNaN(value)).sort((a, b) => a - b);
+  return { ...freeLimit(column), levels, gaps: values.some(Number.isNaN) };
+}
+
+// P5 and P6
+function bestPeel({ settings, nLevels }, box, boxRows, leastRows) {
+  const rows = shifted(boxRows);
+  const [n, m] = [weight(rows), mean(rows)];
+  if (rows.every((row) => row.z === 0)) return undefined;
+  const q = quota(settings.peel_alpha, n);
+  const others = [...nLevels.keys()].filter((j) => !box.some((limit) => limit.column === j));
+  const candidates = [...box, ...others.map(freeLimit)]
+    .flatMap((limit) =>
+      nLevels[limit.column]
+        ? categoricalPeels(rows, limit.column, q)
+        : numericPeels(rows, limit, q),
+    )
+    .flatMap((limit) => {
+      const removed = rows.filter((row) => !admits(limit, row));
+      const [r, kept] = [weight(removed), weight(inside([limit], rows))];
+      if (wholeRows(r) < 1 || wholeRows(kept) < leastRows) return [];
+      const factor = { mean: r / kept, gain_per_row: n / kept, contrast: 1 }[settings.criterion];
+      return [{ limit, score: (m - mean(removed)) * factor }];
+    });
+  const top = highest(candidates.map(({ score }) => score));
+  return firstHighest(candidates, ({ score }) => score, 1e-10 * Math.max(m, Math.abs(top)))?.limit;
+}
+
+function peel(job, open, totalWeight) {
+  const leastRows = quota(job.settings.min_support, totalWeight);
+  const path = { peels: [], boxes: [[]], rows: [open] };
+  for (let limit; (limit = bestPeel(job, path.boxes.at(-1), path.rows.at(-1), leastRows));) {
+    path.peels.push(limit);
+    path.boxes.push(withLimit(path.boxes.at(-1), limit));
+    path.rows.push(inside([limit], path.rows.at(-1)));
+  }
+  return { ...path, weights: path.rows.map(weight) };
+}
+
+// P7. `all` has every row of the table, in order.
+function heldOut(job, all, main) {
+  const tests = main.boxes.map(() => []);
+  const listed = [];
+  for (const { train, test } of job.folds) {
+    const counts = all.map(() => 0);
+    for (const number of train) counts[number]++;
+    const weighted = all.map((row, number) => ({ ...row, w: row.w * counts[number] }));
+    if (!weighted.some(isOpen)) continue;
+    const { boxes, weights: f } = peel(job, weighted.filter(isOpen), weight(weighted));
+    const testRows = test.map((number) => all[number]);
+    listed.push(...testRows);
+    main.weights.forEach((n, k) => {
+      const share = n / main.weights[0] + 1e-10;
+      const match = f.slice(1).filter((next, i) => (f[i] + next) / (2 * f[0]) > share).length;
+      tests[k].push(...inside(boxes[match], testRows.filter(isOpen)));
+    });
+  }
+  const figures = tests.map((rows) =>
+    rows.length ? { W: weight(rows), M: mean(rows), V: variance(rows) } : { W: 0, M: 0, V: 0 },
+  );
+  return { figures, repeats: weight(listed) / weight([...new Set(listed)]) };
+}
+
+const isOpen = (row) => row.w > 0 && !row.covered;
+
+// P8
+function chooseStep({ figures, repeats }, designEffect, tau) {
+  const steps = figures.map((step, k) => ({ ...step, k, u: step.W / (repeats * designEffect) }));
+  const [whole] = steps;
+  const better = steps.filter(({ W, M, V, u }) => {
+    const spread = Math.max(V, whole.V) * Math.max(1 / u - 1 / whole.u, 0);
+    return W > 0 && M - whole.M > 3.3 * Math.sqrt(spread) + tau;
+  });
+  const bar = highest(better.map(({ M, V, u }) => M - 1.5 * Math.sqrt(V / u)));
+  return better.find(({ M }) => M >= bar - tau)?.k ?? 0;
+}
+
+// P9
+function pastesOf(limit, near, q, least) {
+  const { numbers, gaps } = groups(near, limit.column);
+  if (limit.levels) {
+    const good = [...numbers, ...gaps].filter((level) => mean(level.rows) >= least);
+    const values = [
+      ...limit.levels,
+      ...(limit.gaps ? [NaN] : []),
+      ...good.map(({ value }) => value),
+    ];
+    return good.length ? [{ limit: levelLimit(limit.column, values), added: rowsOf(good) }] : [];
+  }
+  const widen = (side, runs) =>
+    runs
+      .slice(0, Number.isFinite(limit[side]) ? (reach(runs, q)?.k ?? runs.length) : 0)
+      .map((run, at) => ({
+        limit: { ...limit, [side]: run.value },
+        added: rowsOf(runs.slice(0, at + 1)),
+      }))
+      .reverse();
+  return [
+    ...widen("low", numbers.filter(({ value }) => value < limit.low).reverse()),
+    ...widen(
+      "high",
+      numbers.filter(({ value }) => value > limit.high),
+    ),
+    ...gaps.map(({ rows }) => ({ limit: { ...limit, gaps: true }, added: rows })),
+  ];
+}
+
+function nextPaste(box, open, alpha, tau) {
+  const rows = inside(box, open);
+  const [n, m] = [weight(rows), mean(rows)];
+  const candidates = box.flatMap((limit) => {
+    const near = inside(without(box, limit.column), open).filter((row) => !admits(limit, row));
+    return pastesOf(limit, near, quota(alpha, n), m - tau);
+  });
+  const rise = ({ added }) => sum(added, (row) => row.w * (row.z - m)) / (n + weight(added));
+  if (alpha === 0 || highest(candidates.map(rise)) < -tau) return undefined;
+  return firstHighest(candidates, rise, tau).limit;
+}
+
+// P10
+function nextRelease({ settings, nLevels }, box, open, tau) {
+  const rows = inside(box, open);
+  const [n, m] = [weight(rows), mean(rows)];
+  const options = box.flatMap((limit) => [
+    { column: limit.column, part: "limit", wider: without(box, limit.column) },
+    ...["low", "high"]
+      .filter((part) => Number.isFinite(limit[part]))
+      .map((part) => {
+        const wider = withLimit(box, { ...limit, [part]: freeLimit(limit.column)[part] });
+        return { column: limit.column, part, wider };
+      }),
+  ]);
+  for (const option of options) {
+    const both = inside(option.wider, open);
+    const added = both.filter((row) => !holds(box, row));
+    const [a, fall] = [weight(added), m - mean(added)];
+    option.strength = a === 0 || fall <= tau ? 0 : (fall ** 2 * n * a) / ((n + a) * variance(both));
+  }
+  const needed = (2 + 2 * Math.log(2 * nLevels.length)) * settings.design_effect;
+  if (options.every(({ strength }) => strength > needed)) return undefined;
+  return firstHighest(options, ({ strength }) => -strength, 1e-9);
+}
+
+// P6 to P10. Returns the record of the attempt, and the box, which is empty if none was found.
+function attempt(job, runRows, target) {
+  const origin = lowest(runRows.filter(isOpen).map((row) => row.z));
+  const all = shifted(runRows, origin);
+  const open = all.filter(isOpen);
+  const tau = 1e-10 * mean(open);
+  const main = peel(job, open, weight(all));
+  const tested = heldOut(job, all, main);
+  const record = {
+    target,
+    peels: main.peels,
+    weights: main.weights,
+    means: main.rows.map((rows) => origin + mean(rows)),
+    test_weights: tested.figures.map(({ W }) => W),
+    test_means: tested.figures.map(({ W, M }) => (W ? origin + M : 0)),
+    test_deviations: tested.figures.map(({ V }) => Math.sqrt(V)),
+    chosen: chooseStep(tested, job.settings.design_effect, tau),
+    pastes: [],
+    releases: [],
+  };
+  let box = main.boxes[record.chosen];
+  for (let limit; (limit = nextPaste(box, open, job.settings.paste_alpha, tau));) {
+    record.pastes.push(limit);
+    box = withLimit(box, limit);
+  }
+  for (let option; (option = nextRelease(job, box, open, tau)); box = option.wider) {
+    record.releases.push({ column: option.column, part: option.part });
+  }
+  return { record, box };
+}
+
+// P11
+function placed(limit, rows) {
+  const numbers = rows.map((row) => row.x[limit.column]).filter((x) => !Number.isNaN(x));
+  const move = (side, isBelow, round) => {
+    const a = highest(numbers.filter(isBelow));
+    const b = lowest(numbers.filter((x) => !isBelow(x)));
+    if (![limit[side], a, b].every(Number.isFinite)) return limit[side];
+    const c = (a + b) / 2;
+    if (!(a < c && c < b)) return side === "low" ? b : a;
+    return numbers.every(Number.isInteger) ? round(c) : c;
+  };
+  const low = move("low", (x) => x < limit.low, Math.ceil);
+  return { ...limit, low, high: move("high", (x) => x <= limit.high, Math.floor) };
+}
+
+// P12
+function cover(job, runRows, target, attempts) {
+  const sign = job.settings.direction === "min" ? -1 : 1;
+  let rows = runRows.map((row) => ({ ...row, z: sign * row.y }));
+  const boxes = [];
+  while (boxes.length < job.settings.max_boxes && rows.some(isOpen)) {
+    const { record, box } = attempt(job, rows, target);
+    attempts.push(record);
+    if (!box.length) break;
+    boxes.push(box);
+    rows = rows.map((row) => ({ ...row, covered: row.covered || holds(box, row) }));
+  }
+  return { target, sign, boxes };
+}
+
+// P13
+function classRuns(job, rows, inputs, attempts) {
+  const classes = [...Array(inputs.n_classes).keys()];
+  const weightOf = (k) => weight(rows.filter((row) => row.y === k));
+  const baseline =
+    inputs.baseline ??
+    (classes.length === 2 ? 0 : firstHighest(classes, weightOf, 1e-10 * weight(rows)));
+  return classes
+    .filter((target) => target !== baseline)
+    .map((target) => {
+      const counts = (row) => inputs.against === "rest" || [target, baseline].includes(row.y);
+      const runRows = rows.map((row) => ({
+        ...row,
+        y: +(row.y === target),
+        w: row.w * counts(row),
+      }));
+      return cover(job, runRows, target, attempts);
+    });
+}
+
+function merge(allRuns, rows) {
+  const runs = allRuns.filter((run) => run.boxes.length);
+  if (runs.length < 2) return runs[0]?.boxes ?? [];
+  const list = [];
+  for (let untaken = rows; ;) {
+    for (const { boxes } of runs)
+      while (boxes.length && !inside(boxes[0], untaken).length) boxes.shift();
+    const purity = (run) =>
+      run.sign * mean(inside(run.boxes[0], untaken), (row) => row.y === run.target);
+    const winner = firstHighest(
+      runs.filter((run) => run.boxes.length),
+      purity,
+      1e-10,
+    );
+    if (!winner) return list;
+    list.push(winner.boxes.shift());
+    untaken = untaken.filter((row) => !holds(list.at(-1), row));
+  }
+}
+
+function answer(inputs) {
+  const { table, y, weights, settings, n_classes: nClasses } = inputs;
+  const rows = table.values.map((x, number) => ({ x, y: y[number], w: weights[number] }));
+  const everyRow = [...rows.keys()];
+  const folds = inputs.folds.length ? inputs.folds : [{ train: everyRow, test: everyRow }];
+  const job = { settings, folds, nLevels: table.n_levels };
+  const attempts = [];
+  const runs = nClasses ? classRuns(job, rows, inputs, attempts) : [cover(job, rows, 0, attempts)];
+  const seen = rows.filter((row) => row.w > 0);
+  const boxes = merge(runs, seen).map((box) => box.map((limit) => placed(limit, seen)));
+
+  // P14
+  const boxNumber = (row) => boxes.findIndex((box) => holds(box, row));
+  const outputs = [...boxes.keys(), -1].map((number) => {
+    const members = seen.filter((row) => boxNumber(row) === number);
+    const group = members.length ? members : seen;
+    if (!nClasses) return [group[0].y + mean(group, (row) => row.y - group[0].y)];
+    return [...Array(nClasses).keys()].map((k) => mean(group, (row) => row.y === k));
+  });
+  const numbers = inputs.new_rows.map((x) => boxNumber({ x }));
+  const predictions = numbers.map((number) => outputs.at(number));
+  return { attempts, boxes, outputs, box_numbers: numbers, predictions };
+}
+
+const read = (_, value) => (typeof value === "string" ? (SPECIAL[value] ?? value) : value);
+const write = (_, value) =>
+  Object.keys(SPECIAL).find((name) => Object.is(SPECIAL[name], value)) ?? value;
+
+require("node:readline")
+  .createInterface({ input: process.stdin })
+  .on("line", (line) => console.log(JSON.stringify(answer(JSON.parse(line, read).inputs), write)));
