@@ -82,6 +82,17 @@ def beside_flexmix(sources: list[Source]) -> Iterator[list[object]]:
     yield [f"geometric mean of {len(ratios)}; worst", *[""] * 4, f"{mean:.3f}; {max(ratios):.3f}"]
 
 
+def other_splits(source: Source) -> Iterator[list[object]]:
+    """On a small table with long tails, one row can decide the comparison."""
+    for table in real_tables([source]):
+        for seed in range(1, 4):
+            order = np.random.default_rng(seed).permutation(len(table.y))
+            X, y = table.X.iloc[order].reset_index(drop=True), table.y[order].reset_index(drop=True)
+            shuffled = RealTable(f"{table.name}{seed}", X, y)
+            both = held_out(HMERegressor(), shuffled), flexmix_predictions(shuffled)
+            yield [shuffled.name, *(f"{np.mean((y - p) ** 2) / np.var(y):.3f}" for p in both)]
+
+
 def optima() -> Iterator[list[object]]:
     """The best known optimum is the best of all seeds and of a start from the true experts."""
     for n_rows, n_columns, noise in [(500, 2, 0.3), (1000, 3, 0.5), (2000, 5, 0.5)]:
@@ -97,4 +108,6 @@ def optima() -> Iterator[list[object]]:
 def main() -> None:
     header = ["Table", "Size", "hingebox", "flexmix", "One expert", "Ratio to flexmix"]
     print_table(header, beside_flexmix([s for s in REGRESSION if s.name not in LEFT_OUT]))
+    cpus = next(source for source in REGRESSION if source.name == "cpus")
+    print_table(["Other split", "hingebox", "flexmix"], other_splits(cpus))
     print_table(["Depth-2 data", "Seeds of 20 at the best optimum, on three samples"], optima())

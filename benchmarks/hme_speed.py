@@ -35,13 +35,14 @@ def beside_flexmix() -> Iterator[list[object]]:
         start = np.random.default_rng(seed).integers(4, size=n_rows)
         peer = run_r(FLEXMIX, train=as_frame(X, y=y, start=start))
         same, theirs = HMERegressor((4,)).set_params(**UNPENALIZED), peer["seconds"][0]
+        default = HMERegressor()
         fits = [
             partial(same.fit, X, y, start=start),
             partial(HMERegressor(n_init=1).fit, X, y),
-            partial(default := HMERegressor().fit, X, y),
+            partial(default.fit, X, y),
         ]
         times = [seconds(fit, 0.2) for fit in fits]
-        predict = seconds(partial(default(X, y).predict, np.resize(X, (100_000, 5))), 0.1)
+        predict = seconds(partial(default.predict, np.resize(X, (100_000, 5))), 0.1)
         yield [
             f"{n_rows:,} x 5, seed {seed}",
             f"{duration(theirs)}, {peer['passes'][0]:.0f} passes",
@@ -74,9 +75,9 @@ def growth() -> Iterator[list[object]]:
     for n_rows in (100_000, 1_000_000):
         X, y, _, _ = planted(n_rows, 10, seed=1)
         model = HMERegressor()
-        elapsed = seconds(partial(model.fit, X, y), 0.0 if n_rows > 100_000 else 1.0, least=1)
+        elapsed = seconds(partial(model.fit, X, y), 1.0, least=1)
         tracemalloc.start()
-        HMERegressor(n_init=1).fit(X, y)
+        model.fit(X, y)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         row = seconds(partial(model.predict, X[:1]), 0.05)

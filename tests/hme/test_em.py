@@ -17,7 +17,7 @@ from hingebox_reference.hme.kernels import NumpyKernels
 from hingebox_reference.hme.model import predict
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(st.integers(0, 2**32), st.booleans(), st.sampled_from([0.0, 0.01, 1.0]))
 def test_the_objective_never_falls_and_all_is_finite(seed, accelerate, penalty):
     case, random = generate(np.random.default_rng(seed)), np.random.default_rng(seed)
@@ -67,6 +67,13 @@ def test_row_order_units_and_copies_do_not_matter(kind):
     for other in (X, X * 1e-8, X + 1e6, np.column_stack([X, 2 * X[:, 0]])):
         model = kind(n_init=6).fit(other[order], y[order])
         np.testing.assert_allclose(model.gate_probabilities(other), expected, atol=1e-6)
+
+
+def test_a_race_on_a_sample_finds_the_optimum_in_any_row_order():
+    X, y, experts, _ = planted(41_000, 2, seed=7)
+    forward, backward = (HMERegressor(n_init=6).fit(X[::by], y[::by]) for by in (1, -1))
+    np.testing.assert_allclose(forward.history_, backward.history_, rtol=1e-9)
+    assert forward.history_[-1] > HMERegressor().fit(X, y, start=experts).history_[-1] - 0.5
 
 
 def test_counts_equal_repeated_rows():

@@ -16,7 +16,7 @@ from hingebox_reference.hme.kernels import HmeKernels, Sample
 from hingebox_reference.hme.model import HmeModel, Responses, standardized
 from hingebox_reference.hme.objective import Objective
 from hingebox_reference.hme.pooled import fit_pooled
-from hingebox_reference.hme.restarts import TIE, Race
+from hingebox_reference.hme.restarts import TIE, Race, auto_starts
 from hingebox_reference.hme.settings import HmeSettings, Shape
 from hingebox_reference.hme.starts import from_responsibilities
 from hingebox_reference.hme.trace import HmeTrace, Rounds, ShapeScore
@@ -33,7 +33,8 @@ class HmeFit(NamedTuple):
 class HmeJob(NamedTuple):
     settings: HmeSettings
     kernels: HmeKernels
-    n_starts: int
+    n_starts: int | None
+    """None follows the size of an expert."""
     draw: Callable[[tuple[int, int, int]], Floats]
     """Returns standard normal draws of the given shape: starts by experts by features."""
     responsibilities: Floats | None = None
@@ -60,12 +61,13 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
     features = learn_features(table, weights[used])
     responses = _learn_responses(y[:, :0] if n_classes else y, weights[used], settings)
     n_experts = max(map(math.prod, settings.shapes))
-    sizes = job.n_starts, n_experts, len(features.columns) + 1
-    _check_size(len(y), sizes, n_classes - 1 if n_classes else y.shape[1], settings)
+    n_scores, n_features = max(1, n_classes - 1), len(features.columns) + 1
+    n_starts = job.n_starts or auto_starts(n_scores * n_features)
+    _check_size(y.shape, (n_starts, n_experts, n_features), n_scores, settings)
     inputs = design(features, table.values)
     if not (kept := distinct(inputs, weights[used])).all():
         features, inputs = features.take(kept), inputs[np.append(True, kept)]
-    draws = job.draw((job.n_starts, n_experts, len(inputs)))
+    draws = job.draw((n_starts, n_experts, len(inputs)))
     outputs = standardized(responses, y, n_classes - 1)
     sample = Sample(inputs, outputs, weights[used], n_classes > 0)
     problem = _Problem(sample, settings, job.mapped_kernels or job.kernels, draws)
@@ -106,11 +108,15 @@ def _learn_responses(y: Floats, weights: Floats, settings: HmeSettings) -> Respo
     return Responses(centres, np.where(scales > 0.0, scales, 1.0), low - margin, high + margin)
 
 
-def _check_size(n_rows: int, sizes: tuple[int, ...], n_outputs: int, settings: HmeSettings) -> None:
-    n_starts, n_experts, n_features = sizes
+def _check_size(
+    y_shape: tuple[int, ...], sizes: tuple[int, ...], n_scores: int, settings: HmeSettings
+) -> None:
+    (n_rows, n_responses), (n_starts, n_experts, n_features) = y_shape, sizes
     widest = max(max(shape, default=2) for shape in settings.shapes)
-    equations = n_experts * (n_outputs**2 + widest) * n_features**2
-    cells = n_rows * (2.2 * n_features + 2 * n_outputs + 2) + equations * (2 * n_starts + 12)
+    equations = n_experts * (n_scores**2 + n_responses + widest) * n_features**2
+    cells = n_rows * (2.2 * n_features + 2 * (n_scores + n_responses) + 3) + equations * (
+        2 * n_starts + 12
+    )
     advice = f"Use fewer experts, starts or columns; levels and gaps make {n_features:,} features."
     check_memory(8.0 * cells, advice)
 

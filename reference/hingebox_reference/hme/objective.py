@@ -1,5 +1,6 @@
 """The penalty, and the M step that raises the penalized likelihood (spec/hme.md, H4 and H6)."""
 
+import copy
 import math
 from typing import NamedTuple
 
@@ -58,6 +59,12 @@ class Objective:
         )
         self._pooling = max(POOLING_ROWS * settings.variance_penalty, MIN_PENALTY)
         self._charge = ROWS_PER_FEATURE * pooled.rank * settings.variance_penalty
+
+    def on(self, sample: Sample) -> "Objective":
+        """Return the same penalties and tree, for other rows."""
+        other = copy.copy(self)
+        other.sample, other.n_rows = sample, float(sample.weights.sum())
+        return other
 
     def neutral(self) -> Parameters:
         """Return even gates, and experts that all equal the pooled one."""

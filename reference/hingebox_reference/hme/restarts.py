@@ -3,17 +3,24 @@
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from hingebox_reference.arrays import Floats
 from hingebox_reference.folds import Mapper, in_turn
 from hingebox_reference.hme.em import Run, advance
+from hingebox_reference.hme.kernels import Sample
 from hingebox_reference.hme.objective import Objective
 from hingebox_reference.hme.settings import HmeSettings
 from hingebox_reference.hme.starts import regroupings, start
 from hingebox_reference.hme.trace import Rounds
 from hingebox_reference.progress import Progress, silent
 from hingebox_reference.ties import first_highest
+from hingebox_reference.weights import HALF
 
 FIRST_ROUND_PASSES = 9
+RACE_ROWS = 20_000
+MOST_AUTO_STARTS = 16
+WIDTH_FOR_ALL_STARTS = 64
 TIE = 1e-8
 """For each row: objectives this close are tied."""
 
@@ -27,6 +34,10 @@ class Race(NamedTuple):
     def best_of(self, draws: Floats) -> tuple[Run, Rounds]:
         """Return the last run left, which may not have converged yet."""
         objective = self.objective
+        if objective.shape and len(draws) > 1 and objective.n_rows > 2 * RACE_ROWS + HALF:
+            smaller = objective.on(_thinned(objective.sample))
+            best, rounds = self._replace(objective=smaller).best_of(draws)
+            return Run.beginning(objective.at(best.point.parameters)), rounds
         numbers = list(range(len(draws) if objective.shape else 1))
         runs = self.mapper(partial(_begin, objective, draws), numbers)
         best, rounds = self._heats(runs, numbers)
@@ -51,6 +62,23 @@ class Race(NamedTuple):
             rounds += (tuple(numbers),)
             self.report(n_passes, settings.max_iter)
         return runs[0], rounds
+
+
+def auto_starts(width: int) -> int:
+    """A pass costs the square of an expert's number of coefficients, so wide ones get fewer."""
+    return max(1, min(MOST_AUTO_STARTS, MOST_AUTO_STARTS * WIDTH_FOR_ALL_STARTS**2 // width**2))
+
+
+def _thinned(sample: Sample) -> Sample:
+    """Take rows at even steps of weight along a fixed direction, whatever their order."""
+    design, y, weights, is_classes = sample
+    direction = np.sin(np.arange(1, len(design) + len(y) + 1))
+    order = np.argsort(direction[: len(design)] @ design + direction[len(design) :] @ y)
+    reached = np.cumsum(weights[order])
+    marks = (np.arange(RACE_ROWS) + HALF) * (reached[-1] / RACE_ROWS)
+    places, times = np.unique(np.searchsorted(reached, marks), return_counts=True)
+    rows = order[places]
+    return Sample(design.take(rows, axis=1), y.take(rows, axis=1), times * 1.0, is_classes)
 
 
 def best_first(scores: list[float], tolerance: float) -> list[int]:

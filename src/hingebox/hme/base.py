@@ -31,7 +31,7 @@ SHARED_PARAMETERS = {
     "branching": BRANCHING,
     "criterion": one_of("bic", "cv"),
     "cv": CV,
-    "n_init": whole(1, MAX_STARTS),
+    "n_init": one_of("auto") | whole(1, MAX_STARTS),
     "max_iter": whole(1),
     "tol": number(0.0),
     "accelerate": FLAG,
@@ -66,7 +66,7 @@ class BaseHME(Estimator[HmeFit]):
             job = HmeJob(
                 settings,
                 hme_kernels(self.n_jobs),
-                int(self.n_init),
+                None if self.n_init == "auto" else int(self.n_init),
                 random.standard_normal,
                 None if start is None else _responsibilities(start, len(y), settings.shapes),
                 make_folds(self.cv, training, self.random_state) if validates else (),

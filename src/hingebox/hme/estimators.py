@@ -21,8 +21,6 @@ from hingebox_reference.hme.distribution import Mixture
 from hingebox_reference.hme.model import predict
 from hingebox_reference.hme.settings import HmeSettings
 
-N_STARTS = 16
-
 
 class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
     """A tree of softmax gates over Gaussian linear regressions, fitted by EM.
@@ -35,8 +33,9 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         one expert to eight.
     criterion : {"bic", "cv"}
         "cv" compares the held-out likelihood, and uses `cv`.
-    n_init : int
-        The starts. After each of a few short rounds, the worse half is dropped.
+    n_init : int or "auto"
+        The starts. After each of a few short rounds, the worse half is dropped. "auto" is 16, and
+        fewer where an expert has over 64 coefficients to solve for together.
     max_iter : int
         The most EM passes of any start.
     tol : float
@@ -76,7 +75,7 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         *,
         criterion: str = "bic",
         cv: Any = 5,
-        n_init: int = N_STARTS,
+        n_init: int | str = "auto",
         max_iter: int = HmeSettings.max_iter,
         tol: float = HmeSettings.tol,
         accelerate: bool = True,
@@ -166,7 +165,7 @@ class HMEClassifier(Classifier, BaseHME):
         *,
         criterion: str = "bic",
         cv: Any = 5,
-        n_init: int = N_STARTS,
+        n_init: int | str = "auto",
         max_iter: int = HmeSettings.max_iter,
         tol: float = HmeSettings.tol,
         accelerate: bool = True,
