@@ -15,14 +15,14 @@ from benchmarks.support.r import as_frame, run_r
 from benchmarks.support.simulated import simulate
 from hingebox import CARTClassifier, CARTRegressor
 
-KINDS = ("regression", "weighted", "two classes", "five classes", "categories and gaps")
+KINDS = ("regression", "three classes", "categories, gaps, weights")
 GROWTH: dict[str, Any] = {"ccp_alpha": 0.0, "max_surrogates": 0}
 
 RPART = """
 library(rpart)
 weights <- train$w; train$w <- NULL
 fit <- function(...) rpart(y ~ ., train, weights, cp = 0, maxcompete = 0, {options} ...)
-emit("growth", seconds(function() fit(xval = 0, maxsurrogate = 0), 0.3))
+emit("growth", seconds(function() fit(xval = 0, maxsurrogate = 0), {budget}))
 emit("defaults", seconds(function() fit(xval = 10, maxsurrogate = 5), 0.3))
 """
 
@@ -43,19 +43,20 @@ def beside_rpart(kind: str, n_rows: int) -> list[object]:
     X: Any = values
     y: Any = response
     random, weights = np.random.default_rng(0), None
-    if kind == "weighted":
-        weights = random.exponential(size=n_rows)
-    elif kind == "categories and gaps":
-        X = pd.DataFrame(values)
+    if kind == "categories, gaps, weights":
+        X, weights = pd.DataFrame(values), random.exponential(size=n_rows)
         for column, n_levels in [(3, 8), (4, 300), (9, 30)]:
             X[column] = pd.Categorical([f"level {int(x * n_levels)}" for x in X[column]])
         X = X.mask(random.random(X.shape) < 0.1)
     elif kind != "regression":
-        y = pd.qcut(response, 2 if kind == "two classes" else 5, labels=False)
+        y = pd.qcut(response, 3, labels=False)
     has_classes = kind.endswith("classes")
     options = 'method = "class", parms = list(split = "information"),' if has_classes else ""
     train = as_frame(X, y=y, w=np.ones(n_rows) if weights is None else weights)
-    rpart, row = run_r(RPART.format(options=options), train=train), [f"{n_rows:,} x 10", kind]
+    rpart, row = (
+        run_r(RPART.format(options=options, budget=min(2, n_rows / 500)), train=train),
+        [f"{n_rows:,} x 10", kind],
+    )
     for name, settings in [("growth", GROWTH), ("defaults", {})]:
         model = (CARTClassifier if has_classes else CARTRegressor)(**settings)
         ours, theirs = seconds(partial(model.fit, X, y, weights), 0.3), rpart[name][0]
@@ -87,8 +88,7 @@ def growth_with_rows(n_rows: int) -> list[object]:
 
 
 def main() -> None:
-    jobs = [(kind, 100_000) for kind in KINDS]
-    jobs += [(kind, n_rows) for n_rows in (1_000, 100) for kind in KINDS[::2]]
+    jobs = [(kind, n_rows) for n_rows in (100_000, 1_000, 100) for kind in KINDS]
     header = ["Data", "Target", "Growth, hingebox / rpart", "Ratio", "Defaults", "Ratio"]
     print_table(header, (beside_rpart(*job) for job in jobs))
     print_table(["Unpruned tree", "hingebox", "scikit-learn", "Ratio"], beside_scikit_learn())

@@ -1,56 +1,45 @@
 /* Searching a numeric column (T4). */
 #include "cart/grower.h"
+#include "common/isa.h"
 
 /* Add entries from *at to the part, and put it in the batch wherever the value changes, until the
- * batch is full or `end` is reached. Return the size of the batch. */
-static int fill_batch(grower *g, const entry *entries, int64_t *at, int64_t end) {
-    double *batch = g->batch, *part = g->part;
+ * batch is nearly full or `end` is reached. Return the size of the batch. `held` sums are kept in
+ * registers: 2, FEW_SUMS, or none if there are more. */
+HB_INLINE int fill(grower *g, const entry *entries, int64_t *at, int64_t end, int held) {
+    static const double shares[FEW_SUMS][FEW_SUMS] = {{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}};
+    double *batch = g->batch, *part = g->part, sums[FEW_SUMS];
+    const duo *duos = g->duos;
     int64_t i = *at, count = 0;
-    if (g->width == 2) {
-        const duo *duos = g->duos;
-        double first = part[0], second = part[1];
-        while (i < end && count < BATCH - BATCH / 4) {
-            int64_t stop = hb_imin(end, i + BATCH - count);
+    for (int k = 0; k < held; k++) sums[k] = part[k];
+    while (i < end && count < BATCH - BATCH / 4) {
+        int64_t stop = hb_imin(end, i + BATCH - count);
 #pragma GCC unroll 4
-            for (; i < stop; i++) {
-                batch[count] = first += duos[entries[i].place].first;
-                batch[BATCH + count] = second += duos[entries[i].place].second;
-                count += entries[i].rank != entries[i + 1].rank;
+        for (; i < stop; i++) {
+            duo added = duos[entries[i].place];
+            bool is_cut = entries[i].rank != entries[i + 1].rank;
+            if (held == 2) {
+                batch[count] = sums[0] += added.first;
+                batch[BATCH + count] = sums[1] += added.second;
+            } else if (held) {
+                const double *share = shares[(int)added.second];
+                for (int k = 0; k < held; k++)
+                    batch[k * BATCH + count] = sums[k] += added.first * share[k];
+            } else {
+                part[(int)added.second] += added.first;
+                for (int k = 0; is_cut && k < g->width; k++) batch[k * BATCH + count] = part[k];
             }
-        }
-        part[0] = first;
-        part[1] = second;
-    } else {
-        for (int width = g->width; i < end && count < BATCH; i++) {
-            hb_cart_add_row(g, part, entries[i].place);
-            if (entries[i].rank == entries[i + 1].rank) continue;
-            for (int k = 0; k < width; k++) batch[k * BATCH + count] = part[k];
-            count++;
+            count += is_cut;
         }
     }
+    for (int k = 0; k < held; k++) part[k] = sums[k];
     *at = i;
     return (int)count;
 }
 
-/* While rows of one class alone change sides, the gain is convex: it is highest at an end of their
- * run. So drop the parts inside such runs, and return how many are left. */
-static int drop_inner_parts(grower *g, int count) {
-    double *batch = g->batch;
-    int64_t n_changing[BATCH], kept = 1;
-    uint8_t sources[BATCH];
-    for (int j = 1; j < count - 1; j++)
-        n_changing[j] =
-            (batch[j - 1] != batch[j + 1]) + (batch[BATCH + j - 1] != batch[BATCH + j + 1]);
-    for (const double *sums = batch + 2 * BATCH; sums < batch + g->width * BATCH; sums += BATCH)
-        for (int j = 1; j < count - 1; j++) n_changing[j] += sums[j - 1] != sums[j + 1];
-    n_changing[count - 1] = 2;
-    for (int j = 1; j < count; j++) {
-        sources[kept] = (uint8_t)j;
-        kept += n_changing[j] > 1;
-    }
-    for (double *sums = batch; sums < batch + g->width * BATCH; sums += BATCH)
-        for (int j = 1; j < kept; j++) sums[j] = sums[sources[j]];
-    return (int)kept;
+static int fill_batch(grower *g, const entry *entries, int64_t *at, int64_t end) {
+    return g->width == 2          ? fill(g, entries, at, end, 2)
+           : g->width <= FEW_SUMS ? fill(g, entries, at, end, FEW_SUMS)
+                                  : fill(g, entries, at, end, 0);
 }
 
 /* Try each cut of `count` entries. The left side starts as g->part, of weight `left`. */
@@ -66,8 +55,6 @@ static bool scan(grower *g, int32_t column, int64_t count, double left, const do
     for (int64_t at = first; at < end;) {
         int64_t below = at;
         int size = fill_batch(g, entries, &at, end);
-        if (size > 8 && g->problem.criterion == HB_CART_ENTROPY && found->wanted == INFINITY)
-            size = drop_inner_parts(g, size);
         if (!hb_cart_score_batch(g, whole, size, found)) continue;
         if (found->number < 0) return true;
         for (int64_t passed = 0;; below++) {
@@ -93,8 +80,8 @@ static double add_gaps(grower *g, const entry *entries, int64_t n_present, doubl
 void hb_cart_search_cuts(grower *g, int32_t column, finding *found) {
     const entry *entries = hb_cart_entries(g, column);
     int64_t count = g->end - g->start, n_present = hb_cart_count_present(g, entries);
-    g->part[0] = g->part[1] = 0.0;
-    if (g->width > 2) memset(g->part, 0, (size_t)g->width * sizeof *g->part);
+    memset(g->part, 0, FEW_SUMS * sizeof *g->part);
+    if (g->width > FEW_SUMS) memset(g->part, 0, (size_t)g->width * sizeof *g->part);
     if (n_present == count) {
         scan(g, column, count, 0.0, g->whole, found);
     } else if (g->problem.learns_gaps) {

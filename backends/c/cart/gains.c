@@ -26,7 +26,7 @@ double hb_cart_impurity(const grower *g, const double *sums) {
 }
 
 bool hb_cart_score_batch(grower *g, const double *whole, int count, finding *found) {
-    double highest = count ? g->score(g, whole, count) : 0.0;
+    double highest = count ? g->score(g, whole, count, found->bar) : 0.0;
     if (count && highest >= found->wanted) {
         int first = 0;
         while (first < count - 1 && !(g->gains[first] >= found->wanted)) first++;
@@ -35,6 +35,7 @@ bool hb_cart_score_batch(grower *g, const double *whole, int count, finding *fou
         return true;
     }
     found->gain = hb_max(found->gain, highest);
+    found->bar = hb_max(found->bar, highest - g->tolerance);
     /* With many classes, one column is long enough to need this. */
     return g->width > 16 && hb_team_interrupted(g->team, 0);
 }

@@ -14,7 +14,7 @@
 #include "common/team.h"
 
 enum { BATCH = 256, MAX_EXACT_LEVELS = 12, MAX_SWEEPS = 10, GAP_RANK = INT32_MAX };
-enum { ROWS_WORTH_A_POLL = 2000 };
+enum { FEW_SUMS = 4, ROWS_WORTH_A_POLL = 2000 };
 
 /* Equal values have equal ranks; a level's rank is its number. */
 typedef struct {
@@ -35,8 +35,9 @@ typedef struct {
 
 typedef struct grower grower;
 
-/* Write the gains of the first `count` parts of the batch against `whole`; return the highest. */
-typedef double gain_loop(grower *g, const double *whole, int count);
+/* Write the gains of the first `count` parts of the batch against `whole`; return the highest. A
+ * gain below `bar` may be given as 0. */
+typedef double gain_loop(grower *g, const double *whole, int count, double bar);
 
 struct grower {
     hb_cart_tree tree; /* first, so that a tree leads back to its grower */
@@ -62,7 +63,7 @@ struct grower {
     const entry *last_below; /* the newest cut */
 
     /* Candidates that await scoring: sum k of part j is at batch[k * BATCH + j]. */
-    double *batch, *gains, *part, *present;
+    double *batch, *gains, *part, *present, *inverses;
 
     /* The levels of one column in the node. Each has `width` sums and then its weight. */
     int32_t n_groups, *group_levels, *group_order, *group_runs;
@@ -81,6 +82,7 @@ typedef struct {
     double wanted, gain;
     int64_t number; /* that candidate's place in its batch, or -1 */
     int gap_side;
+    double bar; /* gains below this do not matter */
 } finding;
 
 static inline entry *hb_cart_entries(const grower *g, int64_t column) {

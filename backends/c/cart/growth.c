@@ -1,8 +1,8 @@
 /* Growing the tree, node by node (T7, T10). */
 #include "cart/grower.h"
 
-static finding search(grower *g, int32_t column, double wanted) {
-    finding found = {wanted, 0.0, -1, HB_CART_UNDECIDED};
+static finding search(grower *g, int32_t column, double wanted, double bar) {
+    finding found = {wanted, 0.0, -1, HB_CART_UNDECIDED, bar};
     if (hb_cart_is_constant(g, column)) return found;
     if (g->end - g->start > ROWS_WORTH_A_POLL && hb_team_interrupted(g->team, 0)) return found;
     (g->problem.n_levels[column] ? hb_cart_search_subsets : hb_cart_search_cuts)(g, column, &found);
@@ -53,13 +53,15 @@ static bool decides_test_rows(const grower *g, const pending *own, int64_t split
 static bool split_node(grower *g, int64_t node, const pending *own, double *sent) {
     const hb_cart_problem *p = &g->problem;
     hb_cart_tree *tree = &g->tree;
-    for (int32_t column = 0; column < p->n_columns; column++)
-        g->column_scores[column] = search(g, column, INFINITY).gain;
-    double least;
+    double least = 0.0;
+    for (int32_t column = 0; column < p->n_columns; column++) {
+        g->column_scores[column] = search(g, column, INFINITY, least).gain;
+        least = hb_max(least, g->column_scores[column] - g->tolerance);
+    }
     int32_t column = hb_cart_first_best(g, g->tolerance, g->tolerance, &least);
     if (column < 0) return false;
     int64_t split = tree->n_splits;
-    finding found = search(g, column, least);
+    finding found = search(g, column, least, least);
     if (found.number < 0 || g->arena.failed) return false;
 
     bool decides_all = mark_sides(g, split, sent);

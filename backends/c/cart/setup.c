@@ -46,8 +46,8 @@ static void allocate_tree(grower *g, double weight) {
 static void allocate_scratch(grower *g) {
     const hb_cart_problem *p = &g->problem;
     hb_arena *arena = &g->arena;
-    int64_t n = g->n_places, width = hb_imax(2, p->n_classes), n_groups = 0;
-    g->entries = HB_NEW(arena, entry, n * p->n_columns + 1);
+    int64_t n = g->n_places, width = hb_imax(FEW_SUMS, p->n_classes), n_groups = 0;
+    g->entries = HB_NEW(arena, entry, n * p->n_columns);
     g->spare = HB_NEW(arena, entry, n + 1);
     g->y = HB_NEW(arena, double, n);
     g->weights = HB_NEW(arena, double, n);
@@ -58,6 +58,7 @@ static void allocate_scratch(grower *g) {
     g->class_scales = HB_ZEROS(arena, double, width);
     g->sum_of_class = HB_NEW(arena, int32_t, width);
     g->column_scores = HB_NEW(arena, double, p->n_columns);
+    g->inverses = HB_NEW(arena, double, width);
     g->whole = HB_NEW(arena, double, width);
     g->part = HB_NEW(arena, double, width + 1);
     g->present = HB_NEW(arena, double, width + 1);

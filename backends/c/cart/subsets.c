@@ -144,7 +144,7 @@ static void best_by_classes(grower *g) {
 }
 
 static double gain_of(grower *g, const double *part) {
-    return offer(g, part, 0) ? g->score(g, g->present, 1) : 0.0;
+    return offer(g, part, 0) ? g->score(g, g->present, 1, 0.0) : 0.0;
 }
 
 /* Move one level at a time to the other side while that helps; return the gain. */
