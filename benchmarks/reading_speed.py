@@ -78,8 +78,8 @@ def command_rows(folder: Path) -> Iterator[list[str]]:
     data, model = folder / "data.csv", folder / "model.json"
     write_file("mixed", data)
     yield command_row("--help", "--help")
-    fit = "fit", "mars", data, "--target", "x0", "--folds", 0, "--save", model
-    yield command_row("fit mars --folds 0, mixed file", *fit)
+    fit = "fit", "mars", data, "--target", "x0", "--folds", 0, "--max-terms", 21, "--save", model
+    yield command_row("fit mars --folds 0 --max-terms 21, mixed file", *fit)
     yield command_row("predict, mixed file", "predict", model, data)
 
 

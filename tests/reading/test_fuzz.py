@@ -101,6 +101,7 @@ def test_pandas_and_the_row_by_row_parser_agree_on_damaged_files(monkeypatch):
         quick = outcome(text, target)
         with monkeypatch.context() as patch:
             patch.setattr(Sheet, "_parse_regular", lambda *_: None)
+            patch.setattr(Sheet, "_plain_numbers", lambda _, cells: cells)
             slow = outcome(text, target)
         assert quick == slow or (isinstance(quick, str) and isinstance(slow, str)), seed
 

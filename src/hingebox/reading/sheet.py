@@ -11,6 +11,7 @@ import pandas as pd
 
 from hingebox.reading.footer import without_footer
 from hingebox.reading.layout import find_layout
+from hingebox.reading.numbers import OTHER_MARK
 from hingebox.reading.records import MAX_ROW_BYTES, Record, lines_of, split_records, swallows_rows
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, quoted, tidy
@@ -67,6 +68,8 @@ class Sheet:
             else:
                 text = (unfinished + data).decode()
                 block, unfinished = self._parse_row_by_row(text, is_last, keep_empty)
+                for at in set(range(len(self.names))) - text_types.keys():
+                    block.columns[at] = self._plain_numbers(block.columns[at])
                 yield block
         if self._n_blank:
             self._note(f"Skipped {count_of(self._n_blank, 'blank row')}.")
@@ -159,6 +162,19 @@ class Sheet:
         self._meet_gaps(kept)
         cells = np.array(kept, dtype=object).reshape(len(kept), width)
         return Block(pd.Index(rows, dtype=np.int64), list(cells.T)), unfinished
+
+    def _plain_numbers(self, cells: Any) -> Any:
+        """Return a column as numbers if all are plain or gaps, since text takes far more room."""
+        joined, mark = "".join(cells.tolist()), self.layout.mark
+        if not joined or "\0" in joined or OTHER_MARK[mark] in joined:
+            return cells
+        gaps = self._gaps_met
+        texts = [None if cell in gaps else cell.replace(mark, ".") for cell in cells.tolist()]
+        try:
+            # The last cell keeps pandas from trying whole numbers, which overflow.
+            return np.array(pd.to_numeric(np.array([*texts, "0.5"], object))[:-1], np.float64)
+        except ValueError:
+            return cells
 
     def _meet_gaps(self, rows: Iterable[list[str]]) -> None:
         self._gaps_met = self._gaps_met.union(*map(self._gaps.intersection, rows))
