@@ -15,7 +15,7 @@ from hingebox_reference.prim.redundancy import required_strength, simplify
 from hingebox_reference.prim.search import Search
 from hingebox_reference.prim.settings import PrimSettings
 from hingebox_reference.prim.trace import Attempt
-from hingebox_reference.prim.validation import choose_step, totals_of, trajectory
+from hingebox_reference.prim.validation import choose_step, trajectory
 from hingebox_reference.progress import Progress, silent
 from hingebox_reference.ties import RELATIVE_TOLERANCE, first_highest
 
@@ -48,14 +48,14 @@ class PrimFit(NamedTuple):
 def fit_regression(job: PrimJob, y: Floats) -> PrimFit:
     attempts = tuple(cover(job, job.search(y, job.weights), 0))
     found = [attempt for attempt in attempts if attempt.box]
-    totals = totals_of(y, job.weights)
+    used = y[job.weights > 0]
+    origin = np.clip(0.0, used.min(), used.max())
 
     def means(groups: Ints, sizes: Floats) -> Floats:
-        sums = np.bincount(groups, job.weights * (y - totals.mean), len(sizes))
-        return (totals.mean + sums / sizes)[:, None]
+        sums = np.bincount(groups, job.weights * (y - origin), len(sizes))
+        return (origin + sums / sizes)[:, None]
 
-    is_constant = not np.ptp(y[job.weights > 0])
-    return PrimFit(_rule_list(job, found, means, is_constant), attempts)
+    return PrimFit(_rule_list(job, found, means, not np.ptp(used)), attempts)
 
 
 def fit_classification(
@@ -152,5 +152,6 @@ def _rule_list(
         Origin(target, peeling._replace(peels=ruler.place_box(peeling.peels)), chosen)
         for target, peeling, chosen, *_ in found
     )
-    direction = job.settings.direction
-    return PrimModel(boxes, sizes, outputs, origins, direction, bool(job.folds), is_constant)
+    spans = ruler.spans(limit for attempt in found for limit in attempt.peeling.peels)
+    notes = job.settings.direction, bool(job.folds), is_constant
+    return PrimModel(boxes, sizes, outputs, origins, spans, *notes)

@@ -26,6 +26,8 @@ class PrimModel(NamedTuple):
     outputs: Floats
     """For the same groups: one column of means, or each class's share."""
     origins: tuple[Origin, ...]
+    spans: Floats
+    """The training range of each column that a trajectory limits, for plots."""
     direction: Direction
     is_validated: bool
     is_constant: bool

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -27,6 +28,14 @@ class Ruler:
         high, high_slack = self._side(column, high, False)
         slack = min(low_slack, high_slack)
         return Limit(column, low, high, levels, gaps, slack if slack < math.inf else 0.0)
+
+    def spans(self, limits: Iterable[Limit]) -> Floats:
+        """Return for each column its lowest and highest value if it has a limit, or else zeros."""
+        spans = np.zeros((self._values.shape[1], 2))
+        for column in {limit.column for limit in limits}:
+            if len(rows := self._column(column)[0]):
+                spans[column] = self._values[rows[[0, -1]], column]
+        return spans
 
     def _side(self, column: int, edge: float, is_low: bool) -> tuple[float, float]:
         if not math.isfinite(edge):

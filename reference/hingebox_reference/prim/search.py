@@ -62,10 +62,13 @@ class Search(NamedTuple):
         problem = Problem(self.table, self.order, baseline.excess, self.open_weights)
         return self.kernels.paste(problem, box, self.settings.paste_alpha, baseline.tolerance)
 
-    def rotated(self, columns: tuple[int, ...]) -> tuple["Search", Rotation | None]:
-        """Return the search on the principal axes of some columns, and those axes."""
-        if not columns:
-            return self, None
-        rotation = find_rotation(self.table.values, columns, self.response, self.open_weights)
+    def find_rotation(self, columns: tuple[int, ...]) -> Rotation:
+        return find_rotation(self.table.values, columns, self.response, self.open_weights)
+
+    def turned(self, rotation: Rotation) -> "Search":
         table = Table(rotation.apply(self.table.values), self.table.n_levels)
-        return self._replace(table=table, order=self.kernels.sort_columns(table.values)), rotation
+        return self._replace(table=table, order=self.kernels.sort_columns(table.values))
+
+    def rotated(self, columns: tuple[int, ...]) -> "Search":
+        """Return the search on the principal axes of some columns, if any are given."""
+        return self.turned(self.find_rotation(columns)) if columns else self

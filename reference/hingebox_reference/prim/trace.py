@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from hingebox_reference.arrays import Floats
 from hingebox_reference.prim.limits import Limit, Limits, box_of
+
+ROUNDING = 1e-13
 
 
 class Totals(NamedTuple):
@@ -11,12 +15,18 @@ class Totals(NamedTuple):
 
     weight: float
     lowest: float
-    mean: float
+    excess: float
+    """The sum of the response less its lowest value; for a 0/1 response, the count of ones."""
 
-    def coverage(self, weights: Floats, means: Floats) -> Floats:
-        """Return boxes' shares of the response's excess over its lowest value."""
-        whole = self.weight * (self.mean - self.lowest)
-        return weights * (means - self.lowest) / whole if whole > 0 else 0.0 * weights
+    def coverage(self, weights: Floats, excess: Floats) -> Floats:
+        """Return the shares of that sum in boxes of some weights and mean excesses."""
+        if not self.excess:
+            return 0.0 * weights
+        # 49 * (1 / 49) is just under 1, and a count should stay whole.
+        sums = weights * excess
+        sums = np.where(np.abs(sums - np.rint(sums)) < ROUNDING * sums, np.rint(sums), sums)
+        shares: Floats = np.minimum(sums / self.excess, 1.0)
+        return shares
 
 
 class HeldOut(NamedTuple):

@@ -10,7 +10,6 @@ from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.prim.search import Search
 from hingebox_reference.prim.trace import HeldOut, Peeling, Totals
 from hingebox_reference.ties import RELATIVE_TOLERANCE
-from hingebox_reference.weights import weighted_mean
 
 # The standard errors by which a box must beat the open rows. The best of many steps is tested, and
 # folds share training rows, so the usual 2 would pass noise far too often.
@@ -23,7 +22,7 @@ def trajectory(
     search: Search, folds: Sequence[Fold], mapper: Mapper = in_turn, rotated: tuple[int, ...] = ()
 ) -> Peeling:
     """Peel, and cross-validate if there are folds. Each fold finds its own rotation."""
-    path = search.rotated(rotated)[0].peel()
+    path = search.rotated(rotated).peel()
     shares = path.weights / path.weights[0]
     followed = mapper(partial(_follow_fold, search, shares, rotated), folds) if folds else []
     held_out = _pool(search, followed, len(shares))
@@ -33,8 +32,7 @@ def trajectory(
 
 def totals_of(response: Floats, weights: Floats) -> Totals:
     lowest = float(response.min(where=weights > 0, initial=np.inf))
-    mean = lowest + float(weighted_mean(response - lowest, weights))
-    return Totals(float(weights.sum()), lowest, mean)
+    return Totals(float(weights.sum()), lowest, float((weights * (response - lowest)).sum()))
 
 
 def matching_steps(shares: Floats, fold_weights: Floats) -> Ints:
@@ -51,7 +49,7 @@ def _follow_fold(
     if not training.open_weights.any():
         return fold.test[:0], fold.test[:0]
     rows = fold.test[search.weights[fold.test] > 0]
-    path = training.rotated(rotated)[0].peel(rows)
+    path = training.rotated(rotated).peel(rows)
     last_steps = np.searchsorted(
         matching_steps(shares, path.weights), np.arange(len(path.weights)), side="right"
     )

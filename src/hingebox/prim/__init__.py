@@ -1,0 +1,1 @@
+"""PRIM: estimators, peeling by hand, boxes and their plots (docs/prim.md)."""
