@@ -49,7 +49,7 @@ def fit_regression(job: PrimJob, y: Floats) -> PrimFit:
     attempts = tuple(cover(job, job.search(y, job.weights), 0))
     found = [attempt for attempt in attempts if attempt.box]
     used = y[job.weights > 0]
-    origin = np.clip(0.0, used.min(), used.max())
+    origin = float(np.clip(0.0, used.min(), used.max()))
 
     def means(groups: Ints, sizes: Floats) -> Floats:
         sums = np.bincount(groups, job.weights * (y - origin), len(sizes))
@@ -117,7 +117,7 @@ def merge_runs(job: PrimJob, found: list[Attempt], classes: Ints) -> list[Attemp
     for attempt in found:
         rows = np.flatnonzero(job.kernels.first_box((attempt.box,), job.table.values) == 0)
         runs.setdefault(attempt.target, []).append((attempt, rows))
-    merged, weights = [], job.weights.copy()
+    merged, weights = list[Attempt](), job.weights.copy()
     while True:
         for run in runs.values():
             while run and not weights[run[0][1]].any():

@@ -31,7 +31,9 @@ def paste(problem: Problem, box: Limits, alpha: float, tolerance: float) -> tupl
             x = values[:, limit.column]
             near = contains(without(box, limit.column), values) & ~admits(limit, x)
             if limit.levels is None:
-                found += _wider_sides(limit, x[near], weights[near], lifts[near], quota(alpha, size))
+                found += _wider_sides(
+                    limit, x[near], weights[near], lifts[near], quota(alpha, size)
+                )
             else:
                 found += _more_levels(limit, x[near], weights[near], lifts[near], tolerance)
         rises = [lift / (size + added) for _, added, lift in found]

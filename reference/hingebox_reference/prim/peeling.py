@@ -112,7 +112,7 @@ def level_peels(box: Contents, column: int, gap: int, n_peeled: int) -> Iterator
 
 
 def cuts(run_weights: Floats, n_peeled: int) -> list[int]:
-    """Return how many runs to remove: enough to meet the quota and, if that overshoots, one less."""
+    """Return how many runs to remove: enough for the quota and, if that overshoots, one less."""
     removed = whole_rows(np.cumsum(run_weights))
     enough = int(np.searchsorted(removed, n_peeled)) + 1
     if enough > len(removed):

@@ -151,7 +151,10 @@ class Box:
         Unlike quasi-p, this allows for the search and for the choice of a step.
         """
         check_parameters(locals(), _DRAWS)
-        seeds, rotated = evidence.draw_seeds(n_permutations, random_state), self._study.rotated_columns
+        seeds, rotated = (
+            evidence.draw_seeds(n_permutations, random_state),
+            self._study.rotated_columns,
+        )
         return evidence.permutation_p(self._required_sample, self._limits, rotated, seeds, n_jobs)
 
     def to_query(self) -> str:

@@ -42,7 +42,9 @@ def _check_limit(limit: Limit, schema: Schema) -> None:
     column, low, high, levels, gaps, slack = limit
     require(0 <= column < len(schema.columns), "a box limits a column that it lacks")
     n_levels, is_free = len(schema.columns[column].levels), (low, high) == (-math.inf, math.inf)
-    require((levels is not None and is_free) if n_levels else levels is None, "a limit is misplaced")
+    require(
+        (levels is not None and is_free) if n_levels else levels is None, "a limit is misplaced"
+    )
     known = sorted({level for level in levels or () if 0 <= level < n_levels})
     require(known == list(levels or ()) and (gaps or levels != ()), "a limit has bad levels")
     is_range = low <= high and low <= MAX_MAGNITUDE and high >= -MAX_MAGNITUDE

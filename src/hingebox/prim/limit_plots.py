@@ -39,7 +39,9 @@ def plot_limits(titled: Sequence[tuple[str, Box]], ax: Any, if_empty: str = "") 
             height = name.count("\n") + 1 + LINES_BETWEEN
             ticks.append(depth + height / 2)
             names.append(name)
-            _draw_limit(panel, ticks[-1], limit, columns[limit.column], spans[limit.column].tolist())
+            _draw_limit(
+                panel, ticks[-1], limit, columns[limit.column], spans[limit.column].tolist()
+            )
             depth += height
     if not titled:
         panel.text(0.5, 1.0, label(if_empty, 50), ha="center", va="center")
@@ -71,7 +73,9 @@ def _draw_limit(panel: Axes, y: float, limit: Limit, column: Column, span: list[
     edges = np.linspace(0.0, 1.0, (len(column.levels) or 2) + 1)
     if column.levels or column.kind == "boolean":
         flags = [at for at in (0, 1) if limit.low <= at <= limit.high]
-        admitted = np.isin(np.arange(len(edges) - 1), flags if limit.levels is None else limit.levels)
+        admitted = np.isin(
+            np.arange(len(edges) - 1), flags if limit.levels is None else limit.levels
+        )
         bars = [(start, 0.94 * edges[1]) for start in edges[:-1] + 0.03 * edges[1]]
         panel.broken_barh(bars, (y - 0.4, 0.6), color=np.where(admitted, MAIN, TRACK).tolist())
         labels = [str(level) for level in column.levels or (False, True)]
@@ -80,7 +84,7 @@ def _draw_limit(panel: Axes, y: float, limit: Limit, column: Column, span: list[
                 _note(panel, middle, y, label(text, 70), "center")
         return
     lowest, highest = span
-    start, end = (np.clip([limit.low, limit.high], *span) - lowest) / (highest - lowest or 1.0)
+    start, end = (np.clip(limit[1:3], lowest, highest) - lowest) / (highest - lowest or 1.0)
     panel.broken_barh([(0.0, 1.0)], (y - 0.4, 0.6), color=TRACK)
     if limit.low <= limit.high:
         panel.broken_barh([(start, max(end - start, 0.004))], (y - 0.4, 0.6), color=MAIN)

@@ -70,17 +70,18 @@ class _Axis:
         self.names += ["False", "True"] if column.kind == "boolean" else []
         numbers = x[~np.isnan(x)]
         if self.names or not numbers.size:
-            self.low, self.high, self.pad = 0.0, max(0, len(self.names) - 1), 0.45
+            self.low, self.high, self.pad = 0.0, max(0.0, len(self.names) - 1.0), 0.45
             self.gap = self.high + 1.0
         else:
             self.low, self.high = float(numbers.min()), float(numbers.max())
             self.pad = 0.03 * (self.high - self.low) or 0.45
             self.gap = self.high + 4 * self.pad
-        self.positions = np.where(np.isnan(x), self.gap, x)
+        self.positions: Floats = np.where(np.isnan(x), self.gap, x)
 
     def jittered(self, random: np.random.Generator) -> Floats:
         is_stacked = (self.positions == self.gap) | bool(self.names)
-        return self.positions + is_stacked * self.pad * random.uniform(-0.7, 0.7, len(is_stacked))
+        shifts: Floats = is_stacked * self.pad * random.uniform(-0.7, 0.7, len(is_stacked))
+        return self.positions + shifts
 
     def admitted(self) -> list[tuple[float, float]]:
         """Return the stretches of the axis that the limit admits."""
@@ -153,7 +154,9 @@ def plot_sensitivity(box: Box, ax: Any) -> Any:
         raise InputError("The box has no limits to draw.")
     search, drawn_panels = sample.search, panels(len(box._limits), ax, size=(3.8, 3.0))
     for panel, limit in zip(drawn_panels, box._limits, strict=True):
-        rows = np.flatnonzero(search.holds(without(box._limits, limit.column)) * search.open_weights)
+        rows = np.flatnonzero(
+            search.holds(without(box._limits, limit.column)) * search.open_weights
+        )
         axis = _Axis(search.table.values[rows, limit.column], columns[limit.column], limit)
         y = search.settings.sign * search.response[rows]
         places, means = _binned_means(axis, y, search.weights[rows])

@@ -117,7 +117,9 @@ def _cell(place: int, study: Study, language: Language) -> tuple[str, list[str]]
     if study.rotation is None or place not in study.rotation.columns:
         return language.name(names[place]), [language.name(names[place])]
     terms = component_terms(study.rotation, place)
-    written = [f"{slope!r} * ({language.name(names[at])} - {centre!r})" for at, slope, centre in terms]
+    written = [
+        f"{slope!r} * ({language.name(names[at])} - {centre!r})" for at, slope, centre in terms
+    ]
     return f"({' + '.join(written)})", [language.name(names[at]) for at, _, _ in terms]
 
 

@@ -118,7 +118,9 @@ class Study(NamedTuple):
         response = numeric_target(self._as_numbers(aligned(y, X, "y")), len(values), False)[1]
         table = Table(values, tuple(len(column.levels) for column in self.schema.columns))
         settings = replace(self.settings, design_effect=design_effect(weights, reading))
-        search = self._replace(settings=settings).search(X, table, response[:, 0], weights.copy(), None)
+        search = self._replace(settings=settings).search(
+            X, table, response[:, 0], weights.copy(), None
+        )
         return Sample(search, self.rotation, reading != "relative")
 
     def _as_numbers(self, y: Any) -> Any:
@@ -163,7 +165,9 @@ class Sample:
             total = weights[rows].sum()
             weights[rows] = random.multinomial(max(1, round(total)), weights[rows] / total)
         else:
-            weights[rows] *= np.bincount(random.integers(len(rows), size=len(rows)), None, len(rows))
+            weights[rows] *= np.bincount(
+                random.integers(len(rows), size=len(rows)), None, len(rows)
+            )
         return weights
 
 

@@ -58,7 +58,7 @@ class Trajectory:
 
     @property
     def table(self) -> "pd.DataFrame":
-        """A new frame with a line for each step. The columns that start cv_ are held-out figures."""
+        """A new frame with a line for each step. Its cv_ columns are held-out figures."""
         import pandas as pd
 
         return pd.DataFrame(self._columns(), pd.RangeIndex(len(self), name="step"), copy=False)

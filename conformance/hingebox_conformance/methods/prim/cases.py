@@ -134,7 +134,12 @@ def _choice_cases() -> Iterator[Described]:
     step = np.arange(30) >= 17
     close = _inputs(1.0 + np.arange(30) * 2.0**-52, step)
     yield "neighbouring doubles", "P11", "a midpoint that lets a row in", close
-    yield "whole numbers", "P11", "a fraction, or rounding it down", _inputs(np.arange(30) * 5, step)
+    yield (
+        "whole numbers",
+        "P11",
+        "a fraction, or rounding it down",
+        _inputs(np.arange(30) * 5, step),
+    )
 
 
 # Seeds of `_mixed` at which a rare decision is taken.
@@ -174,7 +179,7 @@ def generate(random: np.random.Generator) -> Inputs:
     table = random_table(random, n_rows, n_columns)
     y = random_response(random, table)
     if random.random() < 0.3:
-        y = 1.0 * (y > np.median(y))
+        y = (y > np.median(y)).astype(np.float64)
     y = y * pick(random, [1.0, 1.0, 0.1, 1e-8]) + pick(random, [0.0, 0.0, 0.0, 0.3, 1e6])
     settings = PrimSettings(
         peel_alpha=pick(random, [0.07, 0.1, 0.2, 0.25, 0.3, 0.5]),
@@ -192,7 +197,7 @@ def generate(random: np.random.Generator) -> Inputs:
         return inputs
     edges = np.quantile(y, pick(random, [[0.5], [0.3, 0.7]]))
     return inputs._replace(
-        y=1.0 * np.digitize(y, edges, right=True),
+        y=np.digitize(y, edges, right=True).astype(np.float64),
         n_classes=len(edges) + 1,
         baseline=pick(random, [None, 1]),
         against=pick(random, ["rest", "baseline"]),
