@@ -27,14 +27,16 @@ emit("defaults", seconds(function() fit(xval = 10, maxsurrogate = 5), 0.3))
 """
 
 PEAK_MEMORY = """
-import resource, sys, time
+import resource, sys
+from benchmarks.support.measure import seconds
 from benchmarks.support.simulated import simulate
 from hingebox import CARTRegressor
 X, y, _ = simulate("friedman", int(sys.argv[1]), 10, seed=0)
 peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
-before, start = peak(), time.perf_counter()
-CARTRegressor(ccp_alpha=0.0).fit(X, y)
-print(time.perf_counter() - start, peak() - before)
+model = CARTRegressor(ccp_alpha=0.0).fit(X[:100], y[:100])
+before = peak()
+elapsed = seconds(lambda: model.fit(X, y), least=3 if len(X) < 5e6 else 1)
+print(elapsed, peak() - before)
 """
 
 
@@ -88,7 +90,7 @@ def growth_with_rows(n_rows: int) -> list[object]:
 
 
 def main() -> None:
-    jobs = [(kind, n_rows) for n_rows in (100_000, 1_000, 100) for kind in KINDS]
+    jobs = [(kind, n_rows) for n_rows in (100_000, 100) for kind in KINDS]
     header = ["Data", "Target", "Growth, hingebox / rpart", "Ratio", "Defaults", "Ratio"]
     print_table(header, (beside_rpart(*job) for job in jobs))
     print_table(["Unpruned tree", "hingebox", "scikit-learn", "Ratio"], beside_scikit_learn())
