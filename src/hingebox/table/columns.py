@@ -49,6 +49,8 @@ def encode_column(column: Column, cells: "pd.Series[Any]") -> Floats:
     """Encode cells as a known column. A level that it lacks becomes a gap."""
     if column.kind == "category":
         return _level_numbers(column, *_factorize(cells))
+    if column.kind in ("number", "boolean") and _holds_plain_numbers(cells):
+        return np.asarray(cells.values, dtype=np.float64)
     if cells.dtype.kind == "c":
         raise InputError(f"Complex data not supported, but column {column.name!r} holds some.")
     if isinstance(cells.dtype, pd.CategoricalDtype):
@@ -62,7 +64,13 @@ def encode_column(column: Column, cells: "pd.Series[Any]") -> Floats:
     return cells.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
+def _holds_plain_numbers(cells: "pd.Series[Any]") -> bool:
+    return isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf"
+
+
 def _kind_of(name: str, cells: "pd.Series[Any]") -> ColumnKind:
+    if _holds_plain_numbers(cells):
+        return "number"
     inferred = infer_dtype(cells.dropna() if cells.dtype == object else cells, skipna=True)
     if inferred in _KINDS:
         return _KINDS[inferred]
@@ -78,7 +86,14 @@ def _kind_of(name: str, cells: "pd.Series[Any]") -> ColumnKind:
 
 
 def _factorize(cells: "pd.Series[Any]") -> tuple[Any, list[Label]]:
-    codes, found = pd.factorize(cells)
+    """Return each cell's place among some labels, or -1; not every label need occur."""
+    values: Any = cells.array
+    is_coded = isinstance(values, pd.Categorical) and len(values.categories) <= max(
+        len(values), 100
+    )
+    codes, found = (
+        (values.codes.astype(np.intp), values.categories) if is_coded else values.factorize()
+    )
     return codes, [as_label(value) for value in found.tolist()]
 
 

@@ -2,7 +2,9 @@
 
 import sys
 from collections import Counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class RawTable(NamedTuple):
+@dataclass(frozen=True)
+class RawTable:
     names: list[str] | None
     """None for an array, and for a frame whose columns are labelled 0, 1, ... in order."""
     shape: tuple[int, int]
@@ -26,12 +29,16 @@ class RawTable(NamedTuple):
         import pandas as pd
 
         if is_from(self.source, "pandas", "DataFrame"):
-            series: pd.Series[Any] = self.source.iloc[:, position]
-            return series
+            return self._pandas_columns[position]
         if is_from(self.source, "polars", "DataFrame"):
             return _from_polars(self.source.to_series(position))
         cells = self.source[:, position]
         return _typed_text(cells) if cells.dtype.kind in "US" else pd.Series(cells, copy=False)
+
+    @cached_property
+    def _pandas_columns(self) -> "list[pd.Series[Any]]":
+        """Listing them all takes half as long as looking each one up."""
+        return [series for _, series in self.source.items()]
 
 
 def is_from(value: object, library: str, *classes: str) -> bool:

@@ -11,8 +11,8 @@ from hingebox.table.schema import Column, Schema, find_column
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Table
 from hingebox_reference.errors import InputError
 
-# Transposing this many cells at a time stays in cache.
-CELLS_PER_COPY = 32_768
+# This many cells stay in cache between two passes, or while they are transposed.
+CELLS_PER_BLOCK = 65_536
 
 
 def learn_table(
@@ -70,10 +70,12 @@ def column_positions(names: list[str], wanted: Any, purpose: str) -> list[int]:
 
 def check_magnitudes(values: Floats, subjects: Iterable[str]) -> None:
     """Refuse infinite and huge numbers; `subjects` names each column."""
-    if not values.size:
-        return
-    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    if not (low < -MAX_MAGNITUDE or high > MAX_MAGNITUDE):
+    cells = values.ravel(order="K")
+    for first in range(0, len(cells), CELLS_PER_BLOCK):
+        block = cells[first : first + CELLS_PER_BLOCK]
+        if np.fmin.reduce(block) < -MAX_MAGNITUDE or np.fmax.reduce(block) > MAX_MAGNITUDE:
+            break
+    else:
         return
     row, position = np.argwhere(np.abs(values) > MAX_MAGNITUDE)[0]
     value = values[row, position]
@@ -123,7 +125,7 @@ def _by_column(numbers: Any) -> Floats:
     if numbers.flags.f_contiguous:
         return np.require(numbers, np.float64, ["F", "A"])
     values = np.empty(numbers.shape, order="F")
-    step = max(64, CELLS_PER_COPY // numbers.shape[1])
+    step = max(64, CELLS_PER_BLOCK // numbers.shape[1])
     for first in range(0, len(values), step):
         values[first : first + step] = numbers[first : first + step]
     return values

@@ -94,6 +94,8 @@ def row_weights(given: Any, n_rows: int, kind: str) -> tuple[Floats, WeightKind 
 
 def as_label(value: Any) -> Label:
     """Return a level or class in a form that JSON keeps."""
+    if type(value) is str:
+        return value
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
