@@ -22,8 +22,7 @@ emit("seconds", seconds(function() model <<- flexmix(
   concomitant = FLXPmultinom(reformulate(inputs))), 0.3))
 emit("likelihood", model@logLik)
 emit("passes", model@iter)
-many <- train[rep_len(seq_len(nrow(train)), 100000), ]
-emit("predict", seconds(function() predict(model, many, aggregate = TRUE), 0.1))
+emit("predict", seconds(function() predict(model, train, aggregate = TRUE), 0.1))
 """
 UNPENALIZED = {"expert_ridge": 0.0, "gate_ridge": 0.0, "variance_penalty": 0.0}
 
@@ -42,7 +41,7 @@ def beside_flexmix() -> Iterator[list[object]]:
             partial(default.fit, X, y),
         ]
         times = [seconds(fit, 0.2) for fit in fits]
-        predict = seconds(partial(default.predict, np.resize(X, (100_000, 5))), 0.1)
+        predict = seconds(partial(default.predict, X), 0.1)
         yield [
             f"{n_rows:,} x 5, seed {seed}",
             f"{duration(theirs)}, {peer['passes'][0]:.0f} passes",
@@ -86,7 +85,7 @@ def growth() -> Iterator[list[object]]:
 
 def main() -> None:
     fits = ["Same start and model", "Defaults, one start", "Defaults"]
-    header = ["Data", "flexmix", *fits, "Log-likelihood, ours / flexmix's", "Predict 100,000"]
+    header = ["Data", "flexmix", *fits, "Log-likelihood, ours / flexmix's", "Predict"]
     print_table(header, beside_flexmix())
     print_table(["One sweep, branching (2, 2)", "C", "Reference", "Ratio"], sweeps())
     print_table(["Data", "Default fit", "Peak of arrays", "Predict one row"], growth())

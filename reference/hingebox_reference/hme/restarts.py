@@ -77,8 +77,8 @@ def _thinned(sample: Sample) -> Sample:
     reached = np.cumsum(weights[order])
     marks = (np.arange(RACE_ROWS) + HALF) * (reached[-1] / RACE_ROWS)
     places, times = np.unique(np.searchsorted(reached, marks), return_counts=True)
-    rows = order[places]
-    return Sample(design.take(rows, axis=1), y.take(rows, axis=1), times * 1.0, is_classes)
+    rows, counts = order[places], times.astype(np.float64)
+    return Sample(design.take(rows, axis=1), y.take(rows, axis=1), counts, is_classes)
 
 
 def best_first(scores: list[float], tolerance: float) -> list[int]:

@@ -117,7 +117,8 @@ def _start_cases() -> Iterator[Described]:
     yield "crossing lines", "H10 H11", "no start with scattered experts", lines
     tied = _inputs(X[:, 0], y, n_starts=4, shapes=((2,),))
     yield "tied starts", "C2 H11", "ties that go to the later start", tied
-    many = _inputs(X, y, n_starts=2, weights=700.0 + np.arange(60) ** 2 % 97, max_iter=4)
+    counts = (700 + np.arange(60) ** 2 % 97).astype(np.float64)
+    many = _inputs(X, y, n_starts=2, weights=counts, max_iter=4)
     yield "a race on a sample", "C3 H11", "a sample that follows the order of the rows", many
     listed = ((), (2,), (3, 3))
     yield (
