@@ -3,7 +3,7 @@
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.impute.coding import Coding
+from hingebox_reference.impute.coding import Coding, squared_moves
 from hingebox_reference.impute.job import ImputeJob
 from hingebox_reference.impute.learners import ColumnModel, Lesson, fit_hinges, fit_tree, refill
 from hingebox_reference.impute.trace import Rounds, StopReason
@@ -25,7 +25,8 @@ def fit_chained(
             if coding.gap_shares[column]:
                 models[column] = _fit_column(job, coding, column, points, filled)
                 refill(coding, models[column], points, filled, job.kernels)
-        changes.append(float(coding.changes(before, filled, job.weights).max()))
+        squares = squared_moves(before, filled, job.weights)
+        changes.append(coding.largest_change(squares, float(job.weights.sum())))
         job.progress(len(changes), job.settings.max_iter)
     # New rows may have gaps where the training rows had none.
     for column in np.setdiff1d(coding.modelled, list(models)).tolist():

@@ -13,6 +13,7 @@ GRID = 2.0**20
 # In standard deviations; it keeps the squares of any new row finite.
 FARTHEST = 1e9
 TIED = 1e-6
+CELLS_PER_BLOCK, FEWEST_IN_BLOCK = 1 << 16, 1024
 
 
 class Coding:
@@ -44,16 +45,20 @@ class Coding:
 
     def points(self, values: Floats) -> Floats:
         """Return rows by coordinates; all the coordinates of a gap are NaN."""
-        points = np.ascontiguousarray(values[:, self.owners])
+        points = np.empty((len(values), self.width))
+        for rows in self.row_blocks(len(values)):
+            self._write_points(values[rows], points[rows])
+        return points
+
+    def _write_points(self, values: Floats, points: Floats) -> None:
         reach = FARTHEST * self.units
-        points -= self.origins
+        np.subtract(values[:, self.owners], self.origins, out=points)
         np.clip(points, -reach, reach, out=points)
         points /= self.units
         for column in self.categorical:
             x = values[:, [column]]
             is_level = x == self.columns[column].levels
             points[:, self.blocks[column]] = np.where(np.isnan(x), np.nan, is_level)
-        return points
 
     def clipped(self, points: Floats, block: slice = slice(None)) -> Floats:
         inside: Floats = np.fmin(np.fmax(points, self.floors[block]), self.ceilings[block])
@@ -91,15 +96,25 @@ class Coding:
         """The rare levels of a column make one more class; 0 if it is numeric."""
         return len(self.columns[column].levels) + bool(self.columns[column].levels)
 
-    def changes(self, before: Floats, after: Floats, weights: Floats) -> Floats:
-        """Return each column's root mean square change over its gaps, in standard deviations."""
-        steps = after - before
-        squares = self.by_column(np.einsum("i,ij,ij->j", weights, steps, steps))
-        expected = self.by_column(self.variances) * self.gap_shares * weights.sum()
-        return np.sqrt(squares / np.where(expected > 0.0, expected, 1.0))
+    def largest_change(self, squares: Floats, n_rows: float) -> float:
+        """Return the largest root mean square move of a column's fills, in standard deviations."""
+        expected = self.by_column(self.variances) * self.gap_shares * n_rows
+        shares = self.by_column(squares) / np.where(expected > 0.0, expected, 1.0)
+        return float(np.sqrt(shares.max()))
+
+    def row_blocks(self, n_rows: int) -> list[slice]:
+        """Cut rows into blocks that stay in cache."""
+        step = max(FEWEST_IN_BLOCK, CELLS_PER_BLOCK // (1 + self.width))
+        return [slice(first, first + step) for first in range(0, n_rows, step)]
 
     def by_column(self, by_coordinate: Floats) -> Floats:
         return np.bincount(self.owners, by_coordinate, len(self.columns)).astype(np.float64)
+
+
+def squared_moves(before: Floats, after: Floats, weights: Floats) -> Floats:
+    steps = after - before
+    squares: Floats = np.einsum("i,ij,ij->j", weights, steps, steps)
+    return squares
 
 
 def _first_highest(scores: Floats) -> Ints:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.impute.coding import Coding
+from hingebox_reference.impute.coding import Coding, squared_moves
 from hingebox_reference.impute.columns import heaviest_first
 from hingebox_reference.impute.kernels import ImputeKernels, Mixture
 from hingebox_reference.impute.settings import ImputeSettings
@@ -31,7 +31,8 @@ def fit_linear(
         if (rows := np.flatnonzero(~np.isnan(points[:, block.start]) & (weights > 0))).size
     ]
     model = gaussians(np.ones(1), coding.means[None], np.diag(coding.variances + JITTER)[None])
-    filled, moments = kernels.moments(model, points, weights)
+    filled = np.zeros_like(points)
+    moments, _ = _refill(coding, model, points, weights, filled, kernels)
     noise, changes = np.ones(coding.width), []
     for _ in range(settings.max_iter):
         # A column that the others explain exactly needs no ridge.
@@ -42,15 +43,32 @@ def fit_linear(
             _take_regression(mean, covariance, block, *where_seen)
         model = gaussians(np.ones(1), mean[None], covariance[None])
 
-        before, noise_before = filled, noise
-        filled, moments = kernels.moments(model, points, weights)
-        noise = np.minimum(np.diag(model.precisions[0]) ** -0.5, 1.0)
+        moments, change = _refill(coding, model, points, weights, filled, kernels)
+        noise_before, noise = noise, np.minimum(np.diag(model.precisions[0]) ** -0.5, 1.0)
         settling = np.abs(noise - noise_before)[~coding.is_level].max(initial=0.0)
-        changes.append(float(max(coding.changes(before, filled, weights).max(), settling)))
+        changes.append(float(max(change, settling)))
         progress(len(changes), settings.max_iter)
         if changes[-1] < settings.tol:
             return model, Rounds(tuple(changes), "converged")
     return model, Rounds(tuple(changes), "max_iter")
+
+
+def _refill(
+    coding: Coding,
+    model: Mixture,
+    points: Floats,
+    weights: Floats,
+    filled: Floats,
+    kernels: ImputeKernels,
+) -> tuple[Floats, float]:
+    """Write new fills over the old ones; return the moments, and how far the fills moved."""
+    moments, squares = np.zeros((1, coding.width + 1, coding.width + 1)), np.zeros(coding.width)
+    for rows in coding.row_blocks(len(points)):
+        new, more = kernels.moments(model, points[rows], weights[rows])
+        moments += more
+        squares += squared_moves(filled[rows], new, weights[rows])
+        filled[rows] = new
+    return moments, coding.largest_change(squares, float(weights.sum()))
 
 
 def gaussians(counts: Floats, means: Floats, covariances: Floats) -> Mixture:

@@ -15,7 +15,6 @@ from hingebox_reference.impute.settings import Strategy
 from hingebox_reference.impute.trace import Rounds
 
 CANDIDATES = ("mean", "linear", "local", "cart", "mars")
-CELLS_PER_BLOCK = 1 << 18
 
 
 class Member(NamedTuple):
@@ -53,9 +52,8 @@ def fill(model: Imputation, values: Floats, kernels: Kernels) -> Floats:
         return np.where(np.isnan(values), fill_alone(model), values)
     coding, filled = model.coding, values.copy(order="K")
     gappy = np.flatnonzero(np.isnan(values).any(axis=1))
-    step = 1 + CELLS_PER_BLOCK // (1 + coding.width)
-    for first in range(0, len(gappy), step):
-        rows = gappy[first : first + step]
+    for block in coding.row_blocks(len(gappy)):
+        rows = gappy[block]
         cells = values[rows]
         points = _fill_points(model, coding.points(cells), kernels)
         filled[rows] = np.where(np.isnan(cells), coding.values(points), cells)
