@@ -1,6 +1,5 @@
 """Hide 15% of the cells of real tables, and compare the fills with IterativeImputer's."""
 
-import statistics
 import warnings
 from collections.abc import Iterator
 
@@ -74,8 +73,8 @@ def report(title: str, scores: dict[str, Floats], strategies: tuple[Strategy, ..
     ratios = {name: row[1:] / row[0] for name, row in scores.items()}
     rows = [[name, f"{scores[name][0]:.3f}", *row.round(2)] for name, row in ratios.items()]
     by_strategy = np.transpose(list(ratios.values()))
-    for label, summary in [("geometric mean", statistics.geometric_mean), ("worst", max)]:
-        rows.append([f"{label} of {len(ratios)}", "", *(f"{summary(r):.3f}" for r in by_strategy)])
+    rows.append(["geometric mean", "", *np.exp(np.log(by_strategy).mean(axis=1)).round(3)])
+    rows.append(["worst", "", *by_strategy.max(axis=1).round(3)])
     print_table([title, "IterativeImputer", *strategies], rows)
 
 

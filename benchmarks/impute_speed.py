@@ -39,7 +39,8 @@ def beside_peers(sizes: list[tuple[int, int]]) -> Iterator[list[str]]:
 
 
 def each_strategy() -> Iterator[list[str]]:
-    small, large = gappy_table(100_000, 10), gappy_table(1_000_000, 10)
+    large = gappy_table(1_000_000, 10)
+    small = large[:100_000]
     row = small[np.isnan(small).sum(axis=1) == 2][:1]
     for imputer in (Imputer("mean"), Imputer("linear"), Imputer()):
         times = [seconds(partial(imputer.fit_transform, X), 0.5, 1) for X in (large, small)][::-1]

@@ -45,7 +45,8 @@ def describe_column(x: Floats, n_levels: int, weights: Floats, by_median: bool) 
         return ColumnFacts(1.0)
     x, weights = x[seen], weights[seen]
     if n_levels:
-        return _describe_levels(gap_share, np.bincount(x.astype(np.int64), weights) * 1.0)
+        counts = np.bincount(x.astype(np.int64), weights).astype(np.float64)
+        return _describe_levels(gap_share, counts)
     lowest, highest = float(x.min()), float(x.max())
     if lowest == highest:
         return ColumnFacts(gap_share, lowest, 0.0, lowest, highest)

@@ -36,8 +36,9 @@ def plot_gaps(columns: pd.DataFrame, patterns: pd.DataFrame, ax: Any) -> Any:
 
     common = patterns.head(MOST_PATTERNS)
     is_gap = np.array([[name in missing for missing in common["missing"]] for name in names])
-    grid.scatter(*np.nonzero(~is_gap.T), s=12, color="#D9D9D9")
-    grid.scatter(*np.nonzero(is_gap.T), s=70, color="black", marker="s")
+    rows, places = np.mgrid[: len(names), : len(common)]
+    grid.scatter(places[~is_gap], rows[~is_gap], s=12, color="#D9D9D9")
+    grid.scatter(places[is_gap], rows[is_gap], s=70, color="black", marker="s")
     grid.set(xlim=(-0.5, len(common) - 0.5), ylim=shares.get_ylim(), yticks=[])
     counts = [f"{count:,}" for count in common["rows"]]
     grid.set_xticks(range(len(common)), counts, rotation=60 if len("".join(counts)) > 36 else 0)
