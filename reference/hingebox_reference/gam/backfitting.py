@@ -8,7 +8,8 @@ from hingebox_reference.arrays import Floats
 from hingebox_reference.gam.predictor import Predictor
 
 MAX_SWEEPS = 50
-MEMORY = 6
+# Leaps combine the last few sweeps, or all where rows are few and a sweep is cheap to remember.
+LEAST_MEMORY, REMEMBERED_VALUES = 6, 200_000
 
 
 class Quadratic(NamedTuple):
@@ -48,7 +49,9 @@ def backfit(
     """Sweep until one moves no more than `enough`, or than a share of all movement so far."""
     residuals, total = quadratic.slopes.copy(), np.zeros_like(quadratic.slopes)
     coef = np.concatenate([predictor.coef for predictor in predictors])
-    history = _History(len(coef), total.size)
+    n_values = max(total.size, predictors[0].scales.n_rows * len(predictors))
+    memory = min(max(int(REMEMBERED_VALUES / n_values), LEAST_MEMORY), MAX_SWEEPS)
+    history = _History(memory, len(coef), total.size)
     movement = 0.0
     for n_sweeps in range(1, MAX_SWEEPS + 1):
         change = _sweep(predictors, quadratic, residuals, tie_tolerance)
@@ -90,18 +93,18 @@ class _History:
     """The last few sweeps. Where inputs are related, plain sweeps creep along a valley, and the
     best combination of their steps leaps down it."""
 
-    def __init__(self, n_coef: int, n_values: int) -> None:
-        self._steps, self._changes = np.empty((MEMORY, n_coef)), np.empty((MEMORY, n_values))
-        self._products = np.zeros((MEMORY, MEMORY))
+    def __init__(self, memory: int, n_coef: int, n_values: int) -> None:
+        self._steps, self._changes = np.empty((memory, n_coef)), np.empty((memory, n_values))
+        self._products = np.zeros((memory, memory))
         self._count = self._newest = 0
 
     def add(self, step: Floats, change: Floats, fall: Floats, penalties: Floats) -> None:
         unused = np.isinf(penalties)
-        if self._steps[: min(self._count, MEMORY), unused].any():
+        if self._steps[: min(self._count, len(self._steps)), unused].any():
             self._count = 0
-        self._newest = at = self._count % MEMORY
+        self._newest = at = self._count % len(self._steps)
         self._count += 1
-        size = min(self._count, MEMORY)
+        size = min(self._count, len(self._steps))
         self._steps[at], self._changes[at] = step, change
         self._products[at, :size] = self._products[:size, at] = self._changes[:size] @ fall
         self._penalties = np.where(unused, 0.0, penalties)
@@ -113,7 +116,7 @@ class _History:
 
     def leap(self, coef: Floats, residuals: Floats) -> tuple[Floats, Floats]:
         """Return the step, and its change by row, that is best among the remembered ones' sums."""
-        size = min(self._count, MEMORY) * self._is_free
+        size = min(self._count, len(self._steps)) * self._is_free
         steps, changes = self._steps[:size], self._changes[:size]
         pulled = steps * self._penalties
         products = self._products[:size, :size] + pulled @ steps.T

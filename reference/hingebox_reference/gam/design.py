@@ -15,8 +15,8 @@ from hingebox_reference.gam.splines import Spline, spline_bases
 
 MARGIN_CELLS, MARGIN_BENDS = 12, 4
 USUAL_DF = 4.0
-# A gap has an effect of its own once its squared Z score passes this.
-GAP_CHARGE = 4.0
+# A line stays, and a gap has an effect of its own, once its squared Z score passes this.
+LINE_CHARGE, GAP_CHARGE = 0.5, 4.0
 
 
 class Plan(NamedTuple):
@@ -42,6 +42,11 @@ class Batch(NamedTuple):
     splines: list[Spline]
     margins: Shape | None = None
 
+    def available(self) -> Ints:
+        """Return how many of each term's bends or levels the rows can tell anything about."""
+        counts: Ints = (self.squares > (0.0 if self.basis is None else 1e-6)).sum(axis=1)
+        return counts
+
 
 class Design(NamedTuple):
     plans: list[Plan]
@@ -50,6 +55,17 @@ class Design(NamedTuple):
     charges: Floats
     """What each joint column's squared Z score must pass; 0 if it is never shrunk."""
     batches: list[Batch]
+
+    def asked_df(self) -> float:
+        """Count the joint columns, and the bends and levels that the caller's df ask for."""
+        total = float(len(self.joint))
+        for batch in self.batches:
+            for at, count in zip(batch.terms, batch.available().tolist(), strict=True):
+                plan = self.plans[at]
+                if plan.request.df is not None:
+                    is_factor = batch.basis is None
+                    total += count - 1 if is_factor else min(plan.request.df - bool(plan.line), count)
+        return total
 
 
 def build_design(
@@ -69,7 +85,7 @@ def build_design(
             if plan.kind != "cyclic":
                 plan = plan._replace(line=len(charges))
                 joint[plan.line] = plan.spread.standardize(x)
-                charges.append(crowding if request.df is None else 0.0)
+                charges.append(LINE_CHARGE * crowding if request.df is None else 0.0)
             if gaps.any():
                 if plan.line:
                     joint[plan.line, gaps] = 0.0
@@ -114,7 +130,7 @@ def _spline_batch(
     for at, (kind, request, spread, _, _) in enumerate(plans):
         if spread is not None and kind in ("spline", "cyclic"):
             df, period = request.df, request.period if kind == "cyclic" else 0.0
-            n_cells = int(6 * spread.weight**0.15 + 0.5) if df is None else 24 + int(8 * df)
+            n_cells = int(10 * spread.weight**0.1 + 0.5) if df is None else 24 + int(8 * df)
             knots, stiffness = place_knots(spread, min(n_cells, 400), df or USUAL_DF, period)
             terms.append(at)
             splines.append(Spline(request.columns[0], knots, kind == "cyclic", spread, stiffness))

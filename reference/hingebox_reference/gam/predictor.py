@@ -8,6 +8,8 @@ from hingebox_reference.gam.design import Design
 from hingebox_reference.gam.kernels import GamKernels, Sweep
 from hingebox_reference.gam.smoothers import Scales, Spectrum
 
+BENT_DF, BENT_DISCOUNT = 0.55, 0.02
+
 
 class Predictor:
     """Holds the coefficients of the joint columns and of each batch's current directions.
@@ -44,7 +46,9 @@ class Predictor:
             if are_own and batch.rows.dense is None:
                 spectrum = smoothers.own_spectrum(batch)
             else:
-                spectrum = smoothers.decompose(batch, weights, self.scales.ridge, self._kernels)
+                kept = None if rematch else old[at]
+                ridge = self.scales.ridge
+                spectrum = smoothers.decompose(batch, weights, ridge, self._kernels, kept)
             self.spectra.append(spectrum)
             goals = self.goals[at]
             if not old:
@@ -68,7 +72,7 @@ class Predictor:
             )
         ]
         searches = dispersion is not None and self.design.charges.any()
-        self._prices = self.design.charges * dispersion if dispersion and searches else None
+        self._prices = self._charges() * dispersion if dispersion and searches else None
         self._inverse: Floats | None = None
 
     def sweep(self, residuals: Floats, tie_tolerance: float) -> Floats:
@@ -124,6 +128,13 @@ class Predictor:
     def df(self) -> float:
         by_batch = (self.batch_df(at).sum() for at in range(len(self.spectra)))
         return float(self.joint_df().sum() + sum(by_batch))
+
+    def _charges(self) -> Floats:
+        """A spline that bends keeps its line nearly whole, since neither is the term alone."""
+        charges = self.design.charges.copy()
+        for at, goals in enumerate(self.goals):
+            charges[goals.lines[self.batch_df(at) > BENT_DF]] *= BENT_DISCOUNT
+        return charges
 
     def _matched(self, at: int) -> Floats:
         information, goals = self.spectra[at].information, self.goals[at]

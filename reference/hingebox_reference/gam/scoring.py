@@ -14,7 +14,9 @@ from hingebox_reference.gam.smoothers import Scales
 from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
 
-LINK_RIDGE, RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-4, 1e-9, 1e-4
+# These keep a fit unique where columns are copies, df outnumber rows, or classes are separated.
+RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-9, 1e-3
+LINK_RIDGE, CLASSES_RIDGE = 1e-4, 1e-2
 # After this many steps the penalties stay as they are, so that the fit is sure to converge.
 SEARCH_STEPS = 25
 # The search ends with a step that moves less than this many dispersions.
@@ -38,9 +40,8 @@ class Scored(NamedTuple):
 def local_scoring(
     design: Design, response: Response, max_steps: int, kernels: GamKernels, progress: Progress
 ) -> Scored:
-    crowding = min(len(design.joint) / response.n_rows, 1.0)
     predictors = [
-        Predictor(design, _scales(response, level, crowding), constant, kernels)
+        Predictor(design, _scales(design, response, level), constant, kernels)
         for level, constant in zip(response.levels, response.constants, strict=True)
     ]
     is_auto = any(plan.request.df is None for plan in design.plans)
@@ -48,6 +49,7 @@ def local_scoring(
     values, deviance = response.null_predictors, response.null_deviance
     least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
     # Many columns can fit few rows exactly, which says nothing about the noise.
+    crowding = min(len(design.joint) / response.n_rows, 1.0)
     least_price = 1e-2 * crowding**2 * response.null_deviance / response.n_rows
     steps: list[Step] = []
     converged = False
@@ -85,9 +87,11 @@ def local_scoring(
     return Scored(predictors, tuple(steps), converged, dispersion)
 
 
-def _scales(response: Response, level: float, crowding: float) -> Scales:
-    ridge = (RIDGE_SHARE + CROWDED_RIDGE_SHARE * crowding**4) * response.n_rows * level
-    return Scales(response.n_rows, level, max(ridge, 0 if response.has_fixed_weights else LINK_RIDGE))
+def _scales(design: Design, response: Response, level: float) -> Scales:
+    share = CROWDED_RIDGE_SHARE if design.asked_df() > response.n_rows + 1e-6 else RIDGE_SHARE
+    least = CLASSES_RIDGE if len(response.levels) > 1 else LINK_RIDGE
+    ridge = max(share * response.n_rows * level, 0.0 if response.has_fixed_weights else least)
+    return Scales(response.n_rows, level, ridge)
 
 
 def _dispersion(

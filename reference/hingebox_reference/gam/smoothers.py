@@ -11,7 +11,7 @@ from hingebox_reference.gam.splines import gram
 
 # The penalties that a search may choose, in units of the constant model's working weight.
 LADDER = np.append(np.inf, 2.0 ** np.arange(36, -13, -1))
-START_DF = 3.0
+START_DF = 5.0
 
 
 class Scales(NamedTuple):
@@ -47,7 +47,7 @@ def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
     plans = [design.plans[at] for at in batch.terms]
     start = min(START_DF, scales.n_rows / (4 * len(design.plans)))
     wanted = [start if p.request.df is None else p.request.df - bool(p.line) for p in plans]
-    available = np.count_nonzero(batch.squares > (0.0 if batch.basis is None else 1e-6), axis=1)
+    available = batch.available()
     is_auto = np.array([plan.request.df is None for plan in plans])
     if batch.basis is None:
         df, least = np.where(is_auto, available / 2, available), scales.ridge / available
@@ -68,7 +68,10 @@ def own_spectrum(batch: Batch) -> Spectrum:
     return Spectrum(batch.squares, rotation, np.zeros((n_terms, 2, size)), directions)
 
 
-def decompose(batch: Batch, weights: Floats, ridge: float, kernels: GamKernels) -> Spectrum:
+def decompose(
+    batch: Batch, weights: Floats, ridge: float, kernels: GamKernels, kept: Spectrum | None = None
+) -> Spectrum:
+    """With `kept`, the bends shed the same lines as there, so the penalties keep their meaning."""
     rows, basis = batch.rows, batch.basis
     if basis is None:
         return Spectrum(level_weights(rows, weights))
@@ -76,9 +79,14 @@ def decompose(batch: Batch, weights: Floats, ridge: float, kernels: GamKernels) 
         products = gram(basis, kernels.moments(rows, weights))
     else:
         products = (rows.dense * weights @ rows.dense.T)[None]
-    products[:, 1, 1] += ridge
-    straight = np.linalg.solve(products[:, :2, :2], products[:, :2, 2:])
-    information, rotation = np.linalg.eigh(products[:, 2:, 2:] - products[:, 2:, :2] @ straight)
+    own, shared = products[:, :2, :2], products[:, :2, 2:]
+    if kept is None or kept.straight is None or kept.rotation is None:
+        straight = np.linalg.solve(own + np.diag([0.0, ridge]), shared)
+    else:
+        straight = kept.straight @ kept.rotation.transpose(0, 2, 1)
+        straight[:, 0] = (shared[:, 0] - own[:, 0, 1:] * straight[:, 1]) / own[:, 0, :1]
+    shed = straight.transpose(0, 2, 1) @ (shared - own @ straight / 2)
+    information, rotation = np.linalg.eigh(products[:, 2:, 2:] - shed - shed.transpose(0, 2, 1))
     information, rotation = information[:, ::-1].clip(0.0), rotation[..., ::-1]
     straight = straight @ rotation
     functions = np.concatenate([-straight, rotation], axis=1)

@@ -1,0 +1,166 @@
+"""The committed cases on additive models, and the generator of random ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hingebox_conformance.methods.gam.question import Inputs
+from hingebox_conformance.suite import Case
+from hingebox_conformance.tables import SIZES, pick, random_response, random_table, random_weights
+from hingebox_reference.arrays import Floats, Table
+from hingebox_reference.gam.settings import GamSettings, TermKind, TermRequest
+from hingebox_reference.glm.families import FamilyName
+from hingebox_reference.weights import as_counts
+
+Described = tuple[str, str, str, Inputs]
+
+
+def _ask(
+    X: Any,
+    y: Any,
+    df: float | None = 4.0,
+    family: FamilyName = "gaussian",
+    first: TermRequest | None = None,
+    n_levels: int = 0,
+) -> Inputs:
+    """`first` and `n_levels` are for column 0. Ask also about rows outside, and one of gaps."""
+    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
+    levels = (n_levels, *[0] * (values.shape[1] - 1))
+    terms = [TermRequest("factor" if n else "spline", (at,), df) for at, n in enumerate(levels)]
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    outside = np.where(levels, 0.0, [1.5 * low - 0.5 * high, 4 * high - 3 * low])
+    new_rows = np.vstack([values[:3], outside, np.full_like(low, np.nan)])
+    settings = GamSettings((first or terms[0], *terms[1:]), family)
+    response = np.array(y, dtype=np.float64).round(3)
+    return Inputs(Table(values, levels), response, np.ones(len(values)), settings, new_rows)
+
+
+def _with(inputs: Inputs, **settings: Any) -> Inputs:
+    return inputs._replace(settings=inputs.settings._replace(**settings))
+
+
+def _sample(n_rows: int, seed: int = 0) -> tuple[Floats, Floats]:
+    """A wave, a line and an idle input."""
+    random = np.random.default_rng(seed)
+    X = random.random((n_rows, 3)).round(3)
+    return X, np.sin(6 * X[:, 0]) + X[:, 1] + 0.3 * random.normal(size=n_rows)
+
+
+def cases() -> Iterator[Case[Inputs]]:
+    for group in (_smoothing, _tables, _families):
+        for name, rules, catches, inputs in group():
+            yield Case(name, tuple(rules.split()), catches, inputs)
+
+
+def _smoothing() -> Iterator[Described]:
+    X, y = _sample(60)
+    example = _ask(range(1, 9), [1, 3, 4, 4, 3, 3, 5, 8], 3.0)
+    yield "worked example", "G4 G7 G13 G14", "a df that counts the constant", example
+    yield "three splines", "G6 G8 G10 G15", "one sweep, or terms that are not centred", _ask(X, y)
+    yield "fractional df", "G7", "a df rounded to a whole number", _ask(X, y, 2.5)
+    yield "lines", "G1 G8", "a spline where df is 1", _ask(X, y, 1.0)
+    yield "automatic", "G8 G9 G12", "an idle term that keeps its line", _ask(X, y, None)
+    mixed = _ask(X, y, None, first=TermRequest("spline", (0,), 6.0))
+    yield "fixed beside automatic", "G8 G9", "choosing a df that was given", mixed
+    related = np.column_stack([X[:, 0], X[:, 0] + X[:, 1] / 4]).round(3)
+    yield "related inputs", "G10", "stopping while sweeps still creep", _ask(related, y)
+    x, wave = _sample(260, 1)
+    skewed = _ask(np.exp(6 * x[:, 0]).round(4), wave)
+    yield "skewed input", "G2 G3", "knots evenly spaced in value or in rank", skewed
+    for count in (49, 50, 51):
+        ranked = _ask(np.arange(count) ** 3, y[:count])
+        yield f"{count} values", "G2", "a wrong number of candidates", ranked
+    for count in (2, 3, 5):
+        few = _ask(np.arange(20) % count, y[:20])
+        yield f"only {count} values", "G1 G7", "more df than the values allow", few
+    outlier = _ask(np.append(X[:30, 0], 1e6), np.append(y[:30], 0.0))
+    yield "outlier", "G3 G4", "no knots left for the bulk of the rows", outlier
+    hours = np.floor(X[:, 0] * 72) - 24
+    cyclic = _ask(hours, np.cos(hours / 3.82) + y / 5, first=TermRequest("cyclic", (0,), 4.0, 24.0))
+    yield "cyclic", "G3 G4 G14", "ends that do not meet, or a line in the term", cyclic
+    for df in (3.0, None):
+        both = _ask(X[:, :2], y + 9 * (X[:, 0] - 0.5) * X[:, 1] ** 2, df)
+        terms = (*both.settings.terms, TermRequest("surface", (0, 1), df))
+        yield f"surface, df {df}", "G5", "products that are not centred", _with(both, terms=terms)
+    for reach in (0.0, np.inf):
+        clipped = _with(_ask(X[:30], y[:30]), extrapolation=reach)
+        yield f"extrapolation {reach}", "G14", "a cubic past the last knot", clipped
+
+
+def _tables() -> Iterator[Described]:
+    X, y = _sample(60)
+    random = np.random.default_rng(1)
+    for n_rows in (1, 2, 7, 8, 9, 31, 33, 255, 257):
+        x, wave = _sample(n_rows, n_rows)
+        yield f"{n_rows} rows", "C1", "a vector loop's remainder", _ask(x[:, 0], wave, None)
+    yield "constant y", "G11", "dividing by a spread of 0", _ask(X[:20], np.full(20, 0.1), None)
+    empty = np.column_stack([np.ones(20), np.full(20, np.nan), X[:20, 0]])
+    yield "constant and empty columns", "G1", "a term with nothing to fit", _ask(empty, y[:20])
+    yield "copied column", "G6", "a singular joint fit", _ask(X[:, [0, 0]], y)
+    yield "far origin", "C5", "float32 or uncentred sums", _ask(X * 1000 + 1e9, y + 1e6, None)
+    yield "small units", "C5", "an absolute threshold", _ask(X * 2.0**-27, y, None)
+    counts = _ask(X, y, None)._replace(weights=random.integers(4, size=60).astype(np.float64))
+    yield "counts", "C3 G2 G3", "knots placed by rows, not by weight", counts
+    shares = as_counts(random.integers(1, 9, size=60) / 4.0, "relative")
+    yield "relative weights", "C3", "unweighted sums", _ask(X, y)._replace(weights=shares)
+    gappy = np.where(random.random(X.shape) < 0.2, np.nan, X)
+    gaps = _ask(gappy, np.where(np.isnan(gappy[:, 0]), 3.0, y))
+    yield "gaps", "G1 G9 G14", "an effect for every gap, or for none", gaps
+    levels = np.where(X[:, 2] < 0.1, np.nan, random.integers(5, size=60))
+    factor, effects = np.column_stack([levels, X[:, 0]]), np.nan_to_num(levels % 2, nan=2.0)
+    for df in (4.0, None):
+        asked = _ask(factor, y + effects, df, n_levels=6)
+        yield f"factor, df {df}", "G1 G8 G13", "a baseline level, not the average", asked
+    many = _ask(np.arange(80) // 2, np.repeat(y[:40], 2) + np.resize(y, 80), None, n_levels=40)
+    yield "many levels", "G15", "a joint covariance for every level", many
+
+
+def _families() -> Iterator[Described]:
+    X, y = _sample(90)
+    X, random = X[:, :2], np.random.default_rng(2)
+    classes = y + random.logistic(size=90) / 2
+    for df in (3.0, None):
+        two = _ask(X, classes > 0.5, df, "multinomial")
+        yield f"logistic, df {df}", "G6 G7 G11", "keeping the first step's penalties", two
+        three = _ask(X, np.digitize(classes, [0.0, 1.0]), df, "multinomial")
+        yield f"three classes, df {df}", "G10 G11", "classes fitted apart", three
+    exposure = random.integers(1, 9, size=90)
+    events = _ask(X, random.poisson(exposure * np.exp(y)), None, "poisson")
+    with_offset = events._replace(offset=np.log(exposure).round(3))
+    yield "poisson", "G11 G12", "ignoring the offset or the overdispersion", with_offset
+    yield "gamma", "G11 G12", "observed, not expected, weights", _ask(X, np.exp(y), 4.0, "gamma")
+    x = np.arange(50.0)
+    yield "separated classes", "G6 G7", "no least penalty", _ask(x, x > 24, 4.0, "multinomial")
+    spike = _ask(x, 1e6 * (x == 49), 1.0, "poisson")
+    yield "spike", "G11", "no step halving", spike
+    yield "step limit", "G12", "claiming to have converged", _with(spike, max_steps=3)
+
+
+def generate(random: np.random.Generator) -> Inputs:
+    n_rows = pick(random, SIZES)
+    table = random_table(random, n_rows, int(random.integers(1, 4)))
+    terms, shared = [], pick(random, [None, None, 2.0, 4.0])
+    for at, n_levels in enumerate(table.n_levels):
+        kinds: list[TermKind] = ["spline"] * 6 + ["line", "cyclic"]
+        kind = "factor" if n_levels else pick(random, kinds)
+        df = pick(random, [shared] * 6 + [None, 1.0, 1.5, 7.0])
+        terms.append(TermRequest(kind, (at,), df, pick(random, [0.7, 5.0]) * (kind == "cyclic")))
+    numeric = tuple(term.columns[0] for term in terms if term.kind == "spline")
+    if len(numeric) > 1 and random.random() < 0.2:
+        terms.append(TermRequest("surface", numeric[:2], shared))
+
+    y, weights = random_response(random, table), random_weights(random, n_rows)
+    families: list[FamilyName] = ["gaussian"] * 5 + ["multinomial"] * 3 + ["poisson", "gamma"]
+    family, link = pick(random, families), np.clip(y - np.median(y), -3.0, 3.0)
+    if family == "multinomial":
+        cuts = pick(random, [[0.0], [0.0], [0.0], [-0.7, 0.7]])
+        y = np.digitize(link + random.logistic(size=n_rows), cuts).astype(np.float64)
+        y[: len(cuts) + 1] = np.arange(len(cuts) + 1)[:n_rows]
+        weights[: len(cuts) + 1] += weights[: len(cuts) + 1] == 0
+    elif family != "gaussian":
+        means = np.exp(link)
+        y = random.poisson(means) * 1.0 if family == "poisson" else random.gamma(3.0, means)
+    offset = random.random(n_rows) if family != "multinomial" and random.random() < 0.2 else None
+    new_rows = np.vstack([table.values[weights > 0][:5], np.full(len(table.n_levels), np.nan)])
+    return Inputs(table, y, weights, GamSettings(tuple(terms), family), new_rows, offset)
