@@ -55,17 +55,12 @@ class Design(NamedTuple):
     charges: Floats
     """What each joint column's squared Z score must pass; 0 if it is never shrunk."""
     batches: list[Batch]
+    is_crowded: bool
+    """Whether the terms ask for more df than there are different rows."""
 
-    def asked_df(self) -> float:
-        """Count the joint columns, and the bends and levels that the caller's df ask for."""
-        total = float(len(self.joint))
-        for batch in self.batches:
-            for at, count in zip(batch.terms, batch.available().tolist(), strict=True):
-                plan = self.plans[at]
-                if plan.request.df is not None:
-                    is_factor = batch.basis is None
-                    total += count - 1 if is_factor else min(plan.request.df - bool(plan.line), count)
-        return total
+    @property
+    def is_auto(self) -> bool:
+        return any(plan.request.df is None and plan.kind != "none" for plan in self.plans)
 
 
 def build_design(
@@ -82,7 +77,7 @@ def build_design(
         x = values[:, request.columns[0]]
         if plan.spread is not None:
             gaps = np.isnan(x)
-            if plan.kind != "cyclic":
+            if plan.kind != "cyclic" and plan.spread.n_distinct > 1:
                 plan = plan._replace(line=len(charges))
                 joint[plan.line] = plan.spread.standardize(x)
                 charges.append(LINE_CHARGE * crowding if request.df is None else 0.0)
@@ -98,7 +93,28 @@ def build_design(
         *_factor_batches(plans, table, weights),
         *_surface_batches(plans, values, weights, kernels),
     ]
-    return Design(plans, joint[: len(charges)], np.array(charges), batches)
+    is_crowded = _has_fewer_rows(values, len(charges) + _asked_df(plans, batches))
+    return Design(plans, joint[: len(charges)], np.array(charges), batches, is_crowded)
+
+
+def _asked_df(plans: list[Plan], batches: list[Batch]) -> float:
+    """Count the bends and levels of the terms whose df is given."""
+    total = 0.0
+    for batch in batches:
+        for at, count in zip(batch.terms, batch.available().tolist(), strict=True):
+            if (df := plans[at].request.df) is not None:
+                total += count - 1 if batch.basis is None else min(df - bool(plans[at].line), count)
+    return total
+
+
+def _has_fewer_rows(values: Floats, count: float) -> bool:
+    """Look no further than it takes to find `count` different rows."""
+    size = 2 * math.ceil(count)
+    while len({row.tobytes() for row in np.nan_to_num(values[:size], nan=np.inf) + 0.0}) < count:
+        if size >= len(values):
+            return True
+        size *= 8
+    return False
 
 
 def gap_share(spread: Spread, n_rows: float) -> float:
@@ -117,10 +133,20 @@ def _plan(table: Table, weights: Floats | None, request: TermRequest) -> Plan:
     period = request.period if kind == "cyclic" else 0.0
     spread = read_spread(table.values[:, column], weights, period)
     if spread is None:
-        return Plan("none", request)
+        return _flag_plan(table.values[:, column], weights, request)
     if kind == "spline" and (spread.n_distinct == 2 or request.df == 1):
         kind = "line"
     return Plan(kind, request, spread)
+
+
+def _flag_plan(x: Floats, weights: Floats | None, request: TermRequest) -> Plan:
+    """A column with one value can still tell something by its gaps."""
+    present = ~np.isnan(x)
+    if present.all() or not present.any():
+        return Plan("none", request)
+    value, weight = x[present].min(), float(present.sum() if weights is None else present @ weights)
+    ends = np.array([value, value + max(1.0, abs(value))])
+    return Plan("line", request, Spread(ends, np.array([1.0, 2.0]) * weight, 1, weight, 0.0, 1.0))
 
 
 def _spline_batch(

@@ -15,8 +15,8 @@ from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
 
 # These keep a fit unique where columns are copies, df outnumber rows, or classes are separated.
-RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-9, 1e-3
-LINK_RIDGE, CLASSES_RIDGE = 1e-4, 1e-2
+RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-9, 2e-4
+LINK_RIDGE, CLASSES_RIDGE, AUTO_CLASSES_RIDGE = 1e-4, 1e-2, 0.3
 # After this many steps the penalties stay as they are, so that the fit is sure to converge.
 SEARCH_STEPS = 25
 # The search ends with a step that moves less than this many dispersions.
@@ -44,13 +44,9 @@ def local_scoring(
         Predictor(design, _scales(design, response, level), constant, kernels)
         for level, constant in zip(response.levels, response.constants, strict=True)
     ]
-    is_auto = any(plan.request.df is None for plan in design.plans)
-    searching = is_auto or bool(design.charges.any())
+    searching = design.is_auto or bool(design.charges.any())
     values, deviance = response.null_predictors, response.null_deviance
     least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
-    # Many columns can fit few rows exactly, which says nothing about the noise.
-    crowding = min(len(design.joint) / response.n_rows, 1.0)
-    least_price = 1e-2 * crowding**2 * response.null_deviance / response.n_rows
     steps: list[Step] = []
     converged = False
     while len(steps) < max_steps and not converged:
@@ -60,7 +56,7 @@ def local_scoring(
                 predictor.reweigh(weights, len(steps) < SEARCH_STEPS, response.has_fixed_weights)
         price = None
         if searching and steps:
-            price = max(_dispersion(response, predictors, deviance, is_auto), least_price)
+            price = _price(design, response, predictors[0].df(), deviance)
         for predictor in predictors:
             predictor.begin_step(price)
 
@@ -83,24 +79,31 @@ def local_scoring(
             searching = fit.movement > SEARCH_MOVEMENT * price and len(steps) < SEARCH_STEPS
     if response.name == "gamma":
         deviance = response.pearson(response.quadratic(values))
-    dispersion = _dispersion(response, predictors, deviance, is_auto)
+    dispersion = _dispersion(design, response, predictors[0].df(), deviance)
     return Scored(predictors, tuple(steps), converged, dispersion)
 
 
 def _scales(design: Design, response: Response, level: float) -> Scales:
-    share = CROWDED_RIDGE_SHARE if design.asked_df() > response.n_rows + 1e-6 else RIDGE_SHARE
+    share = CROWDED_RIDGE_SHARE if design.is_crowded else RIDGE_SHARE
     least = CLASSES_RIDGE if len(response.levels) > 1 else LINK_RIDGE
+    if design.is_auto and response.name == "multinomial":
+        least = AUTO_CLASSES_RIDGE
     ridge = max(share * response.n_rows * level, 0.0 if response.has_fixed_weights else least)
     return Scales(response.n_rows, level, ridge)
 
 
-def _dispersion(
-    response: Response, predictors: list[Predictor], deviance: float, is_auto: bool
-) -> float:
+def _price(design: Design, response: Response, df: float, deviance: float) -> float:
+    """Many df can fit few rows exactly, which says nothing about the noise."""
+    crowding = min(max(len(design.joint), df) / response.n_rows, 1.0)
+    least = 0.02 * crowding**4 * response.null_deviance / response.n_rows
+    return max(_dispersion(design, response, df, deviance), least)
+
+
+def _dispersion(design: Design, response: Response, df: float, deviance: float) -> float:
     """Counts that vary more than Poisson's law allows would otherwise be smoothed too little."""
-    if response.name == "multinomial" or (response.name == "poisson" and not is_auto):
+    if response.name == "multinomial" or (response.name == "poisson" and not design.is_auto):
         return 1.0
-    spare_rows = max(response.n_rows - predictors[0].df(), 1.0)
+    spare_rows = max(response.n_rows - df, 1.0)
     return max(deviance / spare_rows, 1.0 if response.name == "poisson" else 1e-8)
 
 

@@ -11,14 +11,12 @@ from hingebox.exporting.building import (
     softmax,
     total,
 )
-from hingebox.exporting.expressions import Expression, Formula, InLevels, Input, IsGap, Named, Node
+from hingebox.exporting.expressions import Call, Expression, Formula, InLevels, Input, IsGap, Named, Node
 from hingebox.gam.base import BaseGAM
 from hingebox_reference.gam.curves import Curve, Shape
 
 # From a cell's Bézier values to the coefficients of the powers of the place.
 _TO_POWERS = np.array([[1, 0, 0, 0], [-3, 3, 0, 0], [3, -6, 3, 0], [-1, 3, -3, 1]], dtype=float)
-# Adding this and taking it away again rounds a number to a whole one.
-_ROUNDER = 1.5 * 2.0**52
 
 
 def formula(model: BaseGAM) -> Formula:
@@ -70,8 +68,7 @@ def _curve(curve: Curve, k: int, title: str, is_line: bool = False) -> Expressio
 
 
 def _wrapped(curve: Curve, title: str) -> Node:
-    """Take off whole periods. Not every database has floor(), so this rounds by adding."""
     low, period = float(curve.knots[0]), float(curve.knots[-1] - curve.knots[0])
-    x = Named(f"{title}, input", cases([(IsGap(curve.column), low)], Input(curve.column)))
-    raised = Named(f"{title}, raised turns", (x - low) / period - 0.5 + _ROUNDER)
-    return Named(f"{title}, wrapped input", x - period * (raised - _ROUNDER))
+    x = Input(curve.column)
+    wrapped = x - period * Call("floor", ((x - low) / period,))
+    return Named(f"input of {title}", cases([(IsGap(curve.column), low)], wrapped))

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hingebox.gam.base import BaseGAM, gam_kernels
-from hingebox.plotting import COLOURS, MUTED, drawn, label, label_axis, label_levels, panels
+from hingebox.plotting import COLOURS, MUTED, drawn, figure_of, label, label_axis, label_levels, panels
 from hingebox.table.inputs import column_positions
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
@@ -28,7 +28,7 @@ def plot_terms(model: BaseGAM, ax: Any, wanted: Any, rows: Floats | None, level:
         if term.kind == "surface":
             _surface(model, term, panel, rows)
             continue
-        if model._schema.columns[term.columns[0]].levels:
+        if model._schema.columns[term.columns[0]].kind in ("category", "boolean"):
             _levels(model, at, panel, level)
         else:
             _curve(model, at, panel, rows, level)
@@ -36,7 +36,7 @@ def plot_terms(model: BaseGAM, ax: Any, wanted: Any, rows: Floats | None, level:
         df = sum(own.df for own in term.statistics)
         panel.set_title(f"df {df:.1f}", fontsize=8, loc="right", color=MUTED)
         upright.append(panel)
-    _finish(model, upright)
+    _finish(model, upright, owns_figure=ax is None)
     return drawn(axes)
 
 
@@ -75,7 +75,9 @@ def _curve(model: BaseGAM, at: int, panel: Axes, rows: Floats | None, level: flo
         alpha = 0.2 if len(term.statistics) < 4 else 0.07
         panel.fill_between(x, low, high, color=style["color"], alpha=alpha, linewidth=0)
         panel.plot(x, (low + high) / 2, dashes, linewidth=1.5, **style)
-        if term.statistics[k].gap_effect and len(term.statistics) == 1:
+        if term.statistics[k].gap_effect and len(term.statistics) > 1:
+            panel.axhline(curve.at_gap[k], color=style["color"], linestyle=":", linewidth=1)
+        elif term.statistics[k].gap_effect:
             panel.axhline(curve.at_gap[k], color=COLOURS[1], linestyle=":", label="if missing")
             panel.legend(fontsize=7, frameon=False)
     ticks = term.rug if rows is None else rows[:, curve.column]
@@ -88,17 +90,21 @@ def _levels(model: BaseGAM, at: int, panel: Axes, level: float) -> None:
     """Of many levels, show the heaviest. The bars at the foot show their weights."""
     term = model._record.terms[at]
     column = model._schema.columns[term.columns[0]]
-    weights = term.rug if term.kind == "factor" else np.append(np.ones(len(column.levels)), 0.0)
+    names = [*map(str, column.levels or (False, True)), "(missing)"]
+    weights = term.rug
+    if term.kind != "factor":
+        share = float(np.mean(term.rug > 0.5)) if term.rug.size else 0.5
+        known = [1.0] * len(column.levels) or [1.01 - share, 0.01 + share]
+        weights = np.array([*known, 0.01 * any(own.gap_effect for own in term.statistics)])
     shown = np.sort(np.argsort(-weights, kind="stable")[: min(MOST_LEVELS, (weights > 0).sum() or 1)])
     places = np.arange(len(shown))
-    bands = _term_band(model, at, np.where(shown < len(column.levels), shown, np.nan), level)
+    bands = _term_band(model, at, np.where(shown < len(names) - 1, shown, np.nan), level)
     for k, (low, high) in enumerate(bands):
         x = places + 0.6 * (k - (len(bands) - 1) / 2) / len(bands)
         panel.errorbar(x, (low + high) / 2, (high - low) / 2, fmt="o", ms=4, **_style(model, k))
     widths = 0.45 * weights[shown] / max(weights.max(), 1e-300)
     foot = panel.get_xaxis_transform()
     panel.hlines([0.015] * len(shown), places - widths, places + widths, MUTED, transform=foot, lw=3)
-    names = [*map(str, column.levels), "(missing)"]
     label_levels(panel.xaxis, [names[number] for number in shown])
     panel.set_xlim(-0.6, len(shown) - 0.4)
     panel.set_xlabel(label(column.name), fontsize=9)
@@ -124,7 +130,7 @@ def _surface(model: BaseGAM, term: Term, panel: Axes, rows: Floats | None) -> No
         label_axis(axis, model._schema.columns[column])
 
 
-def _finish(model: BaseGAM, axes: list[Axes]) -> None:
+def _finish(model: BaseGAM, axes: list[Axes], owns_figure: bool) -> None:
     """Give all panels one scale, so that terms compare; a band that flares may run off it."""
     if not axes:
         return
@@ -137,5 +143,9 @@ def _finish(model: BaseGAM, axes: list[Axes]) -> None:
     sides = model._sides
     name = f"effect on {sides[0] if len(sides) == 1 else 'the score'}"
     axes[0].set_ylabel(label(name, 28), fontsize=9)
-    if len(sides) > 1:
+    if len(sides) > 1 and owns_figure:
+        entries = axes[0].get_legend_handles_labels()
+        place = {"loc": "outside upper center", "ncols": min(len(sides), 6)}
+        figure_of(axes[0]).legend(*entries, fontsize=8, frameon=False, **place)
+    elif len(sides) > 1:
         axes[0].legend(fontsize=7, frameon=False, ncols=1 + len(sides) // 6)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from hingebox.gam.base import BaseGAM
 
 MOST_LEVELS_SHOWN = 8
+# Longer names go last, so that they do not push the figures off the screen.
+LONGEST_LEADING_NAME = 30
 _TITLES = {
     "gaussian": "Additive regression",
     "poisson": "Additive Poisson model",
@@ -75,7 +77,10 @@ def summarize(model: "BaseGAM") -> str:
         offset = " + offset" if record.has_offset else ""
         constant = format_number(record.constants[k], math.sqrt(record.dispersion), 4)
         lines += ["", f"{printable(side)} = {constant}{offset} + the sum of these terms", ""]
-        lines += [_table(rows_of(model, k)), *_level_lines(model, k)]
+        rows = rows_of(model, k)
+        lines += [_table([row for row in rows if row.kind != "none"]), *_level_lines(model, k)]
+        if idle := [printable(row.term) for row in rows if row.kind == "none"]:
+            lines += ["", f"No effect: {', '.join(idle)}"]
 
     df = float(model._statistic("df").sum()) + len(record.constants)
     explained = 1 - model.deviance_ / record.null_deviance if record.null_deviance > 0 else 0.0
@@ -100,7 +105,12 @@ def _table(rows: list[Row]) -> str:
     header = ["term", "kind", "df", "coefficient", "std error", "Z", "p", "if missing"]
     styles = [".1f", ".4g", ".4g", ".2f", ".3f", "+.4g"][: 5 + has_gaps]
     cells = [[row.term, row.kind, *map(_cell, row[2:], styles)] for row in rows]
-    return text_table(header[: 7 + has_gaps], cells, left=2)
+    header = header[: 7 + has_gaps]
+    if all(len(row.term) <= LONGEST_LEADING_NAME for row in rows):
+        return text_table(header, cells, left=2)
+    figures = text_table(header[1:], [line[1:] for line in cells]).split("\n")
+    width, names = max(map(len, figures)), ["term", *(printable(row.term) for row in rows)]
+    return "\n".join(f"{line:{width}}  {name}" for line, name in zip(figures, names, strict=True))
 
 
 def _cell(value: float, style: str) -> str:

@@ -107,6 +107,8 @@ def _tables() -> Iterator[Described]:
     gappy = np.where(random.random(X.shape) < 0.2, np.nan, X)
     gaps = _ask(gappy, np.where(np.isnan(gappy[:, 0]), 3.0, y))
     yield "gaps", "G1 G9 G14", "an effect for every gap, or for none", gaps
+    flag = _ask(np.where(y[:20] > 0.5, np.nan, 1.0), y[:20])
+    yield "one value and gaps", "G1", "dropping a column that only its gaps make useful", flag
     levels = np.where(X[:, 2] < 0.1, np.nan, random.integers(5, size=60))
     factor, effects = np.column_stack([levels, X[:, 0]]), np.nan_to_num(levels % 2, nan=2.0)
     for df in (4.0, None):

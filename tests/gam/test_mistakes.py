@@ -1,0 +1,35 @@
+"""The committed vectors catch what a port is likely to get wrong."""
+
+import numpy as np
+import pytest
+
+from hingebox_reference.gam import design, kernels, knots, predictor, scoring, smoothers, terms
+from hingebox_reference.gam.backfitting import Quadratic
+from mistakes import failing_vectors, last_of_the_tied, wrapped
+
+MISTAKES = {
+    "df counts the constant": wrapped(
+        smoothers, "match_df", lambda f, e, goals: f(e, goals._replace(df=goals.df - 1))
+    ),
+    "one candidate too many": wrapped(
+        knots, "candidate_count", lambda f, count: min(f(count) + 1, count)
+    ),
+    "an outlier takes every cell": (knots, "MOST_CELLS_PER_SPAN", 1000),
+    "float32 sums": wrapped(
+        kernels, "_sums", lambda f, *a: f(*a).astype(np.float32).astype(float)
+    ),
+    "penalty ties reversed": wrapped(kernels, "first_highest", last_of_the_tied),
+    "df matched only once": (scoring, "SEARCH_STEPS", 1),
+    "no step halving": (scoring, "MAX_HALVINGS", 0),
+    "no ridge for separated classes": (scoring, "LINK_RIDGE", 0.0),
+    "every gap has an effect": (design, "GAP_CHARGE", 1e-9),
+    "lines shrink beside bends": (predictor, "BENT_DISCOUNT", 1.0),
+    "classes fitted apart": (Quadratic, "times", lambda self, change: self.curvatures * change),
+    "bands ignore other terms": (terms, "JOINT_BENDS", 0),
+}
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_the_vectors_catch(name, monkeypatch):
+    monkeypatch.setattr(*MISTAKES[name])
+    assert failing_vectors("gam")
