@@ -55,7 +55,13 @@ def spam() -> Iterator[list[object]]:
         models = [GAMClassifier(df).fit(X[~test], y[~test]) for test in splits]
         errors = [1 - m.score(X[test], y[test]) for m, test in zip(models, splits, strict=True)]
         n_converged = sum(model.record_.converged for model in models[1:])
-        yield [df, f"{errors[0]:.2%}", f"{np.mean(errors[1:]):.2%}", f"{max(errors[1:]):.2%}", n_converged]
+        yield [
+            df,
+            f"{errors[0]:.2%}",
+            f"{np.mean(errors[1:]):.2%}",
+            f"{max(errors[1:]):.2%}",
+            n_converged,
+        ]
 
 
 def coverage(is_binary: bool, correlation: float, df: float | str, n_runs: int = 200) -> list[str]:
@@ -81,8 +87,12 @@ def main() -> None:
     print_table(
         ["family", "correlation", "df", "curved", "straight", "idle", "mean"],
         (
-            ["logistic" if is_binary else "Gaussian", correlation, df]
-            + coverage(is_binary, correlation, df)
+            [
+                "logistic" if is_binary else "Gaussian",
+                correlation,
+                df,
+                *coverage(is_binary, correlation, df),
+            ]
             for is_binary in (False, True)
             for correlation in (0.0, 0.8)
             for df in (4, "auto")

@@ -46,7 +46,7 @@ def sample(n_rows: int, correlation: float, is_binary: bool, seed: int) -> tuple
     X = ndtr(correlation**0.5 * shared + (1 - correlation) ** 0.5 * own)
     mean = expit(waves(X) / 4 - 0.5) if is_binary else waves(X) / 3
     y = (random.random(n_rows) < mean) * 1.0 if is_binary else mean + random.normal(size=n_rows)
-    return X, y, mean
+    return X, np.asarray(y, dtype=np.float64), mean
 
 
 def compare(n_rows: int, correlation: float, is_binary: bool, is_auto: bool) -> list[object]:
@@ -87,8 +87,19 @@ def growth() -> Iterator[list[object]]:
 
 def main() -> None:
     for is_auto, peer in [(False, "gam"), (True, "bam")]:
-        header = ["rows", "correlation", "family", "hingebox", peer, "ratio", "RMSE", "predict ratio"]
-        rows = (compare(*shape, is_binary, is_auto) for shape in SHAPES for is_binary in (False, True))
+        header = [
+            "rows",
+            "correlation",
+            "family",
+            "hingebox",
+            peer,
+            "ratio",
+            "RMSE",
+            "predict ratio",
+        ]
+        rows = (
+            compare(*shape, is_binary, is_auto) for shape in SHAPES for is_binary in (False, True)
+        )
         print_table(header, rows)
     print_table(["rows", "time", "added memory over the table's"], growth())
     X, y, _ = sample(1_000, 0.0, False, seed=1)

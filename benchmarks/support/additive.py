@@ -12,5 +12,6 @@ additive <- function(data, smooth, least_values) {
   reformulate(terms, "y")
 }
 with_df <- function(data, df) additive(data, function(x, n) sprintf("s(%s, %g)", x, df), 4)
-with_k <- function(data, k = 10) additive(data, function(x, n) sprintf("s(%s, k = %d)", x, min(k, n)), 3)
+with_k <- function(data, k = 10)
+  additive(data, function(x, n) sprintf("s(%s, k = %d)", x, min(k, n)), 3)
 """

@@ -24,7 +24,9 @@ def test_a_large_case(family, df):
     table = random_table(random, 5003, 6)
     y = random_response(random, table) + random.normal(size=5003)
     y = y if family == "gaussian" else 1.0 * (y > np.median(y))
-    terms = (TermRequest("factor" if n else "spline", (j,), df) for j, n in enumerate(table.n_levels))
+    terms = (
+        TermRequest("factor" if n else "spline", (j,), df) for j, n in enumerate(table.n_levels)
+    )
     settings = GamSettings(tuple(terms), family)
     inputs = Inputs(table, y, random_weights(random, 5003), settings, table.values[:20])
     expected, found = (SUITE.run(inputs, load_backend(name)) for name in ("reference", "c"))

@@ -15,12 +15,13 @@ STEPS = np.arange(50.0)[:, None]
 
 
 @each_df
-def test_separated_classes_get_finite_monotone_probabilities(df, backend):
-    model = GAMClassifier(df).fit(STEPS, STEPS[:, 0] > 24)
+@pytest.mark.parametrize("cut", [24, 9])
+def test_separated_classes_get_finite_monotone_probabilities(df, cut, backend):
+    model = GAMClassifier(df).fit(STEPS, STEPS[:, 0] > cut)
     grid = np.linspace(-20, 70, 400)[:, None]
     assert (np.diff(model.decision_function(grid)) > 0).all()
     assert (np.diff(model.predict_proba(grid)[:, 1]) >= 0).all()
-    assert model.record_.converged and model.score(STEPS, STEPS[:, 0] > 24) == 1
+    assert model.record_.converged and model.score(STEPS, STEPS[:, 0] > cut) == 1
 
 
 @each_df
@@ -107,17 +108,32 @@ def test_a_cyclic_term_repeats_smoothly():
     assert np.abs(np.diff(model.predict(grid), 2)).max() < 2e-3
 
 
+def test_values_that_differ_only_by_rounding_are_not_split_by_knots():
+    x = np.arange(300.0)[:, None] * 0.1 + 1e3
+    y = np.sin(x[:, 0] * 2 * np.pi / 0.5)
+    assert GAMRegressor(4, cyclic_features={0: 0.5}).fit(x, y).score(x, y) > 0.999
+    near = np.arange(300)[:, None] % 4 + np.arange(300)[:, None] % 3 * 1e-12
+    assert GAMRegressor(2).fit(near, y).df_[0] == pytest.approx(2)
+
+
 def test_a_surface_fits_what_a_sum_cannot(tmp_path):
     random = np.random.default_rng(3)
     X = random.random((1500, 3))
     mean = np.sin(5 * X[:, 0] * X[:, 1]) + X[:, 2]
     y = mean + 0.1 * random.normal(size=1500)
     model = GAMRegressor(interactions=[(0, 1)]).fit(X, y)
-    assert np.std(model.predict(X) - mean) < 0.025 < 0.2 < np.std(GAMRegressor().fit(X, y).predict(X) - mean)
+    assert (
+        np.std(model.predict(X) - mean)
+        < 0.025
+        < 0.2
+        < np.std(GAMRegressor().fit(X, y).predict(X) - mean)
+    )
     assert model.term_names_[-1] == "x0 x x1"
     assert model.contributions([[np.nan, 0.2, 0.2]])[0, 3] == 0
     model.save(tmp_path / "model.json")
-    np.testing.assert_array_equal(load(tmp_path / "model.json").predict_band(X), model.predict_band(X))
+    np.testing.assert_array_equal(
+        load(tmp_path / "model.json").predict_band(X), model.predict_band(X)
+    )
     figure_of(model.plot(X=X)).canvas.draw()
 
 

@@ -130,7 +130,9 @@ def test_bands_on_new_rows_hold_the_truth_as_often_as_they_say(df):
         model = GAMRegressor(df).fit(X[:300], y[:300])
         truth = np.column_stack([terms - terms[:300].mean(axis=0), terms.sum(axis=1)])[300:]
         new = X[300:]
-        bands = np.hstack([model.contribution_bands(new, 0.9), model.predict_band(new, 0.9)[:, None]])
+        bands = np.hstack(
+            [model.contribution_bands(new, 0.9), model.predict_band(new, 0.9)[:, None]]
+        )
         hits.append((bands[..., 0] < truth) & (truth < bands[..., 1]))
     np.testing.assert_allclose(np.mean(hits, axis=(0, 1)), 0.9, atol=0.06)
 

@@ -15,15 +15,15 @@ MISTAKES = {
         knots, "candidate_count", lambda f, count: min(f(count) + 1, count)
     ),
     "an outlier takes every cell": (knots, "MOST_CELLS_PER_SPAN", 1000),
-    "float32 sums": wrapped(
-        kernels, "_sums", lambda f, *a: f(*a).astype(np.float32).astype(float)
+    "float32 inputs": wrapped(
+        kernels, "locate", lambda f, x, *a: f(x.astype(np.float32).astype(float), *a)
     ),
     "penalty ties reversed": wrapped(kernels, "first_highest", last_of_the_tied),
     "df matched only once": (scoring, "SEARCH_STEPS", 1),
     "no step halving": (scoring, "MAX_HALVINGS", 0),
-    "no ridge for separated classes": (scoring, "LINK_RIDGE", 0.0),
+    "no ridge for separated classes": (scoring, "LINK_RIDGES", (0.0, 0.0)),
     "every gap has an effect": (design, "GAP_CHARGE", 1e-9),
-    "lines shrink beside bends": (predictor, "BENT_DISCOUNT", 1.0),
+    "lines shrink beside bends": (predictor, "BENT_DF", np.inf),
     "classes fitted apart": (Quadratic, "times", lambda self, change: self.curvatures * change),
     "bands ignore other terms": (terms, "JOINT_BENDS", 0),
 }

@@ -7,7 +7,8 @@
 
 /* Rows take turns among several copies of the sums, so that a run in one cell does not stall. */
 enum { COPIES = 4, STRIP = 256, ROWS_PER_POLL = 1 << 20, CELLS_WORTH_A_THREAD = 200000 };
-static const double MOMENT_SIGNS[] = {1, -1, 1, -1, 1, -1, 1, 0}, RESIDUAL_SCALES[] = {1, -3, 3, -1};
+static const double MOMENT_SIGNS[] = {1, -1, 1, -1, 1, -1, 1, 0};
+static const double RESIDUAL_SCALES[] = {1, -3, 3, -1};
 
 #define HB_BODY "gam/sweep.inc"
 #include "common/each_isa.h"
@@ -77,9 +78,10 @@ static double smooth(const hb_gam_smoothers *smoothers, int64_t term, int64_t si
     const double *information = smoothers->information + term * count;
     const double *penalties = smoothers->penalties + term * n_choices;
     double *function = work->function, *partial = work->partial, *scores = work->scores;
-    for (int64_t k = 0; k < count; k++)
-        partial[k] = information[k] * coef[k] +
-                     (directions ? HB_PICK(dot)(directions + k * size, function, size) : function[k]);
+    for (int64_t k = 0; k < count; k++) {
+        double sum = directions ? HB_PICK(dot)(directions + k * size, function, size) : function[k];
+        partial[k] = information[k] * coef[k] + sum;
+    }
     if (n_choices > 1) {
         HB_PICK(gains)(partial, information, count, penalties, n_choices, scores);
         double highest = -INFINITY;

@@ -47,7 +47,8 @@ static void HB_ISA(apply)(const int32_t *cells, const double *places, const doub
         for (int64_t i = 0; i < count; i++) {
             const double *c = function + 4 * (int64_t)cells[i];
             double t = places[i], u = 1.0 - t;
-            moved[i] = (c[0] * u + c[1] * (3.0 * t)) * (u * u) + (c[2] * (3.0 * u) + c[3] * t) * (t * t);
+            moved[i] = (c[0] * u + c[1] * (3.0 * t)) * (u * u) +
+                       (c[2] * (3.0 * u) + c[3] * t) * (t * t);
         }
     for (int64_t i = 0; i < count; i++) {
         residuals[i] -= weights[i] * moved[i];

@@ -188,7 +188,9 @@ def _factor_batches(plans: list[Plan], table: Table, weights: Floats) -> list[Ba
 
 
 def level_weights(rows: Rows, weights: Floats) -> Floats:
-    return np.array([np.bincount(cells, weights, rows.n_cells) for cells in rows.cells], dtype=float)
+    return np.array(
+        [np.bincount(cells, weights, rows.n_cells) for cells in rows.cells], dtype=float
+    )
 
 
 def _surface_batches(

@@ -52,7 +52,9 @@ def fit_gam(
             reading._replace(statistics=reading.statistics._replace(deviation=deviation * unit))
             for reading, deviation in zip(own, deviations, strict=True)
         ]
-    constants = [p.coef[0] + sum(r.mean for r in own) for p, own in zip(predictors, readings, strict=True)]
+    constants = [
+        p.coef[0] + sum(r.mean for r in own) for p, own in zip(predictors, readings, strict=True)
+    ]
     return GamModel(
         settings.family,
         response.origin + unit * np.array(constants),
@@ -89,10 +91,9 @@ def _summarize_rows(
     readings: list[Reading], values: Floats, working: Floats, weights: Floats, kernels: GamKernels
 ) -> tuple[Floats, list[float]]:
     """Return the root of the joint covariance for a dispersion of 1, and each term's deviation."""
-    effects = [_scaled(reading.functions, slice(1)) for reading in readings]
     bundle = Bundle([_scaled(reading.functions, slice(-1)) for reading in readings])
     firsts, size = bundle.starts[:-1], bundle.starts[-1]
-    products, squares = np.zeros((size + 1, size + 1)), np.zeros(len(effects))
+    products, squares = np.zeros((size + 1, size + 1)), np.zeros(len(readings))
     for rows, functions in bundle.chunks(values, kernels.evaluate):
         squares += functions[firsts] ** 2 @ weights[rows]
         roots = np.sqrt(working[rows])

@@ -67,13 +67,18 @@ class NumpyKernels:
         for at, curve in enumerate(bundle.curves):
             x = values[:, curve.column]
             present = ~np.isnan(x)
-            cells[at, present], places[at, present] = locate(x[present], curve.knots, curve.is_cyclic)
+            cells[at, present], places[at, present] = locate(
+                x[present], curve.knots, curve.is_cyclic
+            )
         return Rows(n_cells, cells, places)
 
     def moments(self, rows: Rows, weights: Floats) -> Floats:
         assert rows.places is not None
         sums = [
-            [np.bincount(cells, weights * t**k * (1 - t) ** (6 - k), rows.n_cells) for k in range(7)]
+            [
+                np.bincount(cells, weights * t**k * (1 - t) ** (6 - k), rows.n_cells)
+                for k in range(7)
+            ]
             for cells, t in zip(rows.cells, rows.places, strict=True)
         ]
         return np.array(sums, dtype=np.float64).transpose(0, 2, 1)

@@ -10,6 +10,8 @@ from hingebox_reference.gam.curves import wrap
 
 # A span between two candidates counts for at most this many cells, however long it is.
 MOST_CELLS_PER_SPAN = 3
+# Cells much finer than the smoother's bandwidth would make its equations singular.
+FINEST_CELLS = 30
 # Evenly spaced values fill a cell exactly; the nudge keeps rounding error from deciding.
 NUDGE = 1e-5
 # Candidates closer than this share of the range are one.
@@ -77,7 +79,11 @@ def candidate_count(n_distinct: int) -> int:
     """Every value below 50, then ever fewer, as R's gam takes them: about 200 of 3,200."""
     if n_distinct < 50:
         return n_distinct
-    for low, high, fewest, most in ((50, 200, 50, 100), (200, 800, 100, 140), (800, 3200, 140, 200)):
+    for low, high, fewest, most in (
+        (50, 200, 50, 100),
+        (200, 800, 100, 140),
+        (800, 3200, 140, 200),
+    ):
         if n_distinct < high:
             count = fewest * (most / fewest) ** ((n_distinct - low) / (high - low))
             return int(count) - (n_distinct in (50, 200))
@@ -99,7 +105,8 @@ def place_knots(
     widths[widths < RESOLUTION] = 0.0
     spans: list[float] = ((widths**3 * (below[1:] - below[:-1])) ** 0.25).tolist()
     falling = sorted(filter(None, spans), reverse=True)
-    unit = _cell_size(falling, n_cells)
+    coarse = _cell_size(falling, min(3 * df + 3, 2 * len(falling)))
+    unit = max(_cell_size(falling, n_cells), coarse / FINEST_CELLS)
 
     kept, filled = [0], 0.0
     for at, span in enumerate(spans):
@@ -113,7 +120,7 @@ def place_knots(
     if filled >= 0.25 or len(kept) == 1:
         kept.append(len(spans))
     kept[-1] = len(spans)
-    return candidates[kept], _cell_size(falling, min(3 * df + 3, 2 * len(falling))) ** 4 / 16
+    return candidates[kept], coarse**4 / 16
 
 
 def _cell_size(falling: list[float], n_cells: float) -> float:

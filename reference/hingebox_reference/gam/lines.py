@@ -24,7 +24,7 @@ def penalized_inverse(products: Floats, penalties: Floats) -> Floats:
 
 
 def choose_penalties(
-    products: Floats, sums: Floats, penalties: Floats, prices: Floats, ridge: float
+    products: Floats, sums: Floats, penalties: Floats, prices: Floats, least: Floats
 ) -> Floats:
     """Give each column that has a price, in turn, its best penalty given those of the others.
 
@@ -42,7 +42,7 @@ def choose_penalties(
         spread = float(remainder @ products @ remainder + remainder**2 @ _finite(penalties, column))
         gain = float(remainder @ sums) ** 2 / spread if spread > 0.0 else 0.0
         if gain > prices[column] * (1 + 1e-6):
-            penalties[column] = max(spread / (gain / prices[column] - 1.0), ridge)
+            penalties[column] = max(spread / (gain / prices[column] - 1.0), least[column])
             inverse += remainder[:, None] * (remainder / (spread + penalties[column]))
         else:
             penalties[column] = np.inf

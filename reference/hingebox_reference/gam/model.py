@@ -89,7 +89,9 @@ def predictors(model: GamModel, values: Floats, kernels: GamKernels) -> Floats:
 
 def means(model: GamModel, links: Floats) -> Floats:
     """Turn predictors by rows into rows by means, or rows by the classes' probabilities."""
-    return softmax(links.T) if model.family == "multinomial" else FAMILIES[model.family].mean(links.T)
+    return (
+        softmax(links.T) if model.family == "multinomial" else FAMILIES[model.family].mean(links.T)
+    )
 
 
 def standard_errors(
@@ -108,7 +110,7 @@ def standard_errors(
         spans = [slice(start, rest) for start, rest in zip(bundle.starts, rests, strict=False)]
         own = [root[:, 1 + s.start - at : 1 + s.stop - at] for at, s in enumerate(spans)]
         if by_term:
-            own = [np.linalg.qr(part, mode="r") if part.size else part[:0] for part in own]
+            own = [np.asarray(np.linalg.qr(r, mode="r")) if r.size else r[:0] for r in own]
         for rows, functions in bundle.chunks(values, kernels.evaluate):
             if by_term:
                 parts = [part @ functions[span] for part, span in zip(own, spans, strict=True)]

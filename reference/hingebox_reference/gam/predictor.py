@@ -8,7 +8,8 @@ from hingebox_reference.gam.design import Design
 from hingebox_reference.gam.kernels import GamKernels, Sweep
 from hingebox_reference.gam.smoothers import Scales, Spectrum
 
-BENT_DF, BENT_DISCOUNT = 0.55, 0.02
+BENT_DF = 0.26
+TAIL = 2.0
 
 
 class Predictor:
@@ -71,8 +72,7 @@ class Predictor:
                 self.spectra, self.batch_penalties, self.goals, strict=True
             )
         ]
-        searches = dispersion is not None and self.design.charges.any()
-        self._prices = self._charges() * dispersion if dispersion and searches else None
+        self._dispersion = dispersion
         self._inverse: Floats | None = None
 
     def sweep(self, residuals: Floats, tie_tolerance: float) -> Floats:
@@ -80,14 +80,8 @@ class Predictor:
         joint, coef = self.design.joint, self.joint_coef
         sums = joint @ residuals
         if self._inverse is None:
-            if self._prices is not None:
-                self.joint_penalties = lines.choose_penalties(
-                    self.products,
-                    sums + self.products @ coef,
-                    self.joint_penalties,
-                    self._prices,
-                    self.scales.ridge,
-                )
+            if self._dispersion is not None and self.design.charges.any():
+                self.joint_penalties = self._choose_line_penalties(sums, self._dispersion)
             self._inverse = lines.penalized_inverse(self.products, self.joint_penalties)
             self._unused = np.isinf(self.joint_penalties)
             self._pull = np.where(self._unused, 0.0, self.joint_penalties)
@@ -98,7 +92,9 @@ class Predictor:
         state = Sweep(self.weights, residuals - self.weights * change, change, tie_tolerance)
         for at, batch in enumerate(self.design.batches):
             own = self.batch_coef[at]
-            self.batch_penalties[at] = self._kernels.sweep(batch.rows, self._smoothers[at], own, state)
+            self.batch_penalties[at] = self._kernels.sweep(
+                batch.rows, self._smoothers[at], own, state
+            )
             if batch.basis is None:
                 seen = batch.squares > 0
                 means = own.sum(axis=1) / seen.sum(axis=1)
@@ -129,12 +125,17 @@ class Predictor:
         by_batch = (self.batch_df(at).sum() for at in range(len(self.spectra)))
         return float(self.joint_df().sum() + sum(by_batch))
 
-    def _charges(self) -> Floats:
-        """A spline that bends keeps its line nearly whole, since neither is the term alone."""
-        charges = self.design.charges.copy()
+    def _choose_line_penalties(self, sums: Floats, dispersion: float) -> Floats:
+        """A spline that bends keeps its whole line, or its bends would be paid to stand in."""
+        ridge, caution, coef = self.scales.ridge, self.scales.caution, self.joint_coef
+        prices, penalties = self.design.charges * dispersion, self.joint_penalties.copy()
         for at, goals in enumerate(self.goals):
-            charges[goals.lines[self.batch_df(at) > BENT_DF]] *= BENT_DISCOUNT
-        return charges
+            bent = goals.lines[(self.batch_df(at) > BENT_DF) & (goals.lines > 0)]
+            prices[bent], penalties[bent] = 0.0, ridge
+        # Caution fades for a steep line, as with a prior that has heavy tails.
+        least = np.maximum(caution / (1 + caution * coef**2 / TAIL), ridge)
+        partial = sums + self.products @ coef
+        return lines.choose_penalties(self.products, partial, penalties, prices, least)
 
     def _matched(self, at: int) -> Floats:
         information, goals = self.spectra[at].information, self.goals[at]

@@ -15,8 +15,11 @@ from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
 
 # These keep a fit unique where columns are copies, df outnumber rows, or classes are separated.
-RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-9, 2e-4
-LINK_RIDGE, CLASSES_RIDGE, AUTO_CLASSES_RIDGE = 1e-4, 1e-2, 0.3
+RIDGE_SHARE, CROWDED_RIDGE_SHARE = 1e-9, 3e-3
+# For lines and for bends. Were bends as cheap, a separating line would curl back at its ends.
+LINK_RIDGES, MANY_CLASSES_RIDGES = (1e-6, 1e-2), (1e-3, 0.3)
+# Nearly separated classes would make a search overconfident.
+CLASS_CAUTION = 0.5
 # After this many steps the penalties stay as they are, so that the fit is sure to converge.
 SEARCH_STEPS = 25
 # The search ends with a step that moves less than this many dispersions.
@@ -66,7 +69,9 @@ def local_scoring(
         before = [predictor.coef.copy() for predictor in predictors]
         ties = tie_tolerance(scale, response.null_deviance)
         fit = backfit(predictors, quadratic, SWEEP_TOLERANCE * scale, share, ties)
-        halvings, values, deviance = _halve(response, quadratic, values, fit.change, deviance, scale)
+        halvings, values, deviance = _halve(
+            response, quadratic, values, fit.change, deviance, scale
+        )
         if halvings:
             for predictor, coef in zip(predictors, before, strict=True):
                 predictor.coef[:] = coef + (predictor.coef - coef) / 2.0**halvings
@@ -84,12 +89,12 @@ def local_scoring(
 
 
 def _scales(design: Design, response: Response, level: float) -> Scales:
-    share = CROWDED_RIDGE_SHARE if design.is_crowded else RIDGE_SHARE
-    least = CLASSES_RIDGE if len(response.levels) > 1 else LINK_RIDGE
-    if design.is_auto and response.name == "multinomial":
-        least = AUTO_CLASSES_RIDGE
-    ridge = max(share * response.n_rows * level, 0.0 if response.has_fixed_weights else least)
-    return Scales(response.n_rows, level, ridge)
+    least = (CROWDED_RIDGE_SHARE if design.is_crowded else RIDGE_SHARE) * response.n_rows * level
+    line, bend = LINK_RIDGES if len(response.levels) == 1 else MANY_CLASSES_RIDGES
+    if response.has_fixed_weights:
+        line = bend = 0.0
+    caution = CLASS_CAUTION if response.name == "multinomial" and design.is_auto else 0.0
+    return Scales(response.n_rows, level, max(least, line), max(least, bend, caution), caution)
 
 
 def _price(design: Design, response: Response, df: float, deviance: float) -> float:

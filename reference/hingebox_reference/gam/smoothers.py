@@ -20,6 +20,10 @@ class Scales(NamedTuple):
     """A row's working weight in the constant model."""
     ridge: float
     """The least penalty on a line of variance 1."""
+    bend_ridge: float
+    """The same for the roughest bend that a term's df asks for."""
+    caution: float
+    """The least penalty that a search gives to a small line."""
 
 
 class Goals(NamedTuple):
@@ -50,11 +54,11 @@ def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
     available = batch.available()
     is_auto = np.array([plan.request.df is None for plan in plans])
     if batch.basis is None:
-        df, least = np.where(is_auto, available / 2, available), scales.ridge / available
+        df, least = 1.0 * available, np.maximum(scales.ridge, scales.caution * is_auto) / available
     else:
         df = np.minimum(wanted, available * np.where(is_auto, 0.75, 1.0))
         last = batch.squares[np.arange(len(df)), (np.ceil(df).astype(int) - 1).clip(0)]
-        least = np.maximum(last, 1e-3) * max(scales.ridge / scales.n_rows, 1e-7 * scales.level)
+        least = np.maximum(last, 1e-3) * max(scales.bend_ridge / scales.n_rows, 1e-7 * scales.level)
     return Goals(np.array([plan.line for plan in plans]), is_auto, df, least)
 
 

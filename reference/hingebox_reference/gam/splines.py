@@ -103,7 +103,11 @@ def _layout(splines: list[Spline], n_cells: int) -> tuple[Floats, Floats, Floats
             widths[at, 2 : count + 2] = own
             numbers[at, :count], straight[at, : count + 3, 0] = in_order[:count], 1.0
             line = spread.standardize(knots)
-            padded[at, :2], padded[at, 2 : count + 3], padded[at, count + 3 :] = line[0], line, line[-1]
+            padded[at, :2], padded[at, 2 : count + 3], padded[at, count + 3 :] = (
+                line[0],
+                line,
+                line[-1],
+            )
     straight[..., 1] = (padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]) / 3 * straight[..., 0]
     left, right = padded[:, 2:-3, None], padded[:, 3:-2, None]
     lines = left + (right - left) * np.arange(4) / 3

@@ -17,7 +17,7 @@ JOINT_BENDS, JOINT_LEVELS, JOINT_BUDGET = 4, 32, 160
 
 
 class Reading(NamedTuple):
-    """A term's functions are its effect, those with a joint covariance, and the rest's deviation."""
+    """The functions are a term's effect, the joint ones, and the deviation of the rest."""
 
     functions: Shape
     penalties: list[float]
@@ -129,7 +129,8 @@ def _curve(
         line = np.append(low + (high - low) * np.arange(4) / 3, np.zeros(4))
     joint = [line] if plan.line else []
     if plan.gap:
-        joint.append((np.arange(len(line)) >= len(line) - 4) - gap_share(spread, predictor.scales.n_rows))
+        at_gap = np.append(np.zeros(len(line) - 4), np.ones(4))
+        joint.append(at_gap - gap_share(spread, predictor.scales.n_rows))
     own = [at for at in (plan.line, plan.gap) if at]
     effect = predictor.joint_coef[own] @ np.array(joint).reshape(len(own), len(line))
     penalties = [predictor.scales.ridge] * len(own)
@@ -170,7 +171,7 @@ def _factor(
 
 def _surface(smooth: _Smooth) -> Reading:
     margins = smooth.batch.margins
-    assert margins is not None
+    assert margins is not None and margins.mix is not None
     directions = smooth.bends[2:].T @ margins.mix
     mix = np.vstack([smooth.coef @ directions, directions, np.zeros(directions.shape[1])])
     penalties = [smooth.cautious_penalty] * len(directions)

@@ -43,7 +43,9 @@ class BaseGAM(Estimator[GamModel]):
         settings = GamSettings(terms, family, int(self.max_iter), float(extrapolation))
         kernels = gam_kernels(self.n_jobs)
         with progress_bar(self.verbose, "GAM", "step") as progress:
-            record = fit_gam(training.table, y, training.weights, settings, kernels, offset, progress)
+            record = fit_gam(
+                training.table, y, training.weights, settings, kernels, offset, progress
+            )
         self._warn_unless(record.converged, "Raise max_iter, or lower df.")
         return record
 

@@ -17,7 +17,9 @@ LARGEST, LARGEST_IN_MARGIN = 1e150, 1e30
 def check_model(model: GamModel, schema: Schema) -> None:
     n_classes = len(schema.target.classes)
     size = n_classes if n_classes > 2 else 1
-    require((model.family == "multinomial") == (n_classes > 0), "its family does not fit its target")
+    require(
+        (model.family == "multinomial") == (n_classes > 0), "its family does not fit its target"
+    )
     require(not schema.target.is_matrix, "it has several responses")
     require(model.constants.shape == (size,) and _is_within(model.constants), "bad constants")
     require(model.floor <= model.ceiling, "its limits are not in order")
@@ -50,7 +52,9 @@ def _check_term(term: Term, schema: Schema, size: int) -> None:
     require(term.columns == tuple(curve.column for curve in curves), "a term's columns differ")
     require((term.kind == "surface") == (len(curves) == 2), "a term has the wrong kind")
     require(_is_within(term.statistics, 1e300), "a term's figures are not finite")
-    require(all(min(s.df, s.test_df, s.chi_square) >= 0 for s in term.statistics), "a df is negative")
+    require(
+        all(min(s.df, s.test_df, s.chi_square) >= 0 for s in term.statistics), "a df is negative"
+    )
     require(term.rug.ndim == 1 and _is_within(term.rug), "a rug is not valid")
     n_levels = len(schema.columns[term.columns[0]].levels)
     if term.kind != "none":
@@ -73,12 +77,16 @@ def _check_curve(curve: Curve, schema: Schema, largest: float) -> None:
     column, knots, controls, at_gap, _ = curve
     require(0 <= column < len(schema.columns), "a term names a column that the model lacks")
     n_levels = len(schema.columns[column].levels)
-    require(knots.ndim == 1 and _is_within(knots, 2 * MAX_MAGNITUDE), "a term's knots are not valid")
+    require(
+        knots.ndim == 1 and _is_within(knots, 2 * MAX_MAGNITUDE), "a term's knots are not valid"
+    )
     require(len(knots) == 0 if n_levels else len(knots) > 1, "a term has too few or too many knots")
     require(bool((np.diff(knots) > 0).all()), "a term's knots do not rise")
-    require(not curve.is_cyclic or (len(knots) > 1 and np.ptp(knots) > 1e-101), "bad period")
+    require(not curve.is_cyclic or (len(knots) > 1 and float(np.ptp(knots)) > 1e-101), "bad period")
     shape = (at_gap.size, n_levels or 3 * len(knots) - 2)
-    require(at_gap.ndim == 1 and at_gap.size > 0 and controls.shape == shape, "a curve is cut short")
+    require(
+        at_gap.ndim == 1 and at_gap.size > 0 and controls.shape == shape, "a curve is cut short"
+    )
     require(_is_within(controls, largest) and _is_within(at_gap, largest), "a curve is not finite")
 
 

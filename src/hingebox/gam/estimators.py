@@ -86,7 +86,7 @@ class GAMRegressor(RegressorMixin, BaseGAM):  # type: ignore[misc]
     def predict(self, X: Any, offset: Any = None) -> Floats:
         """Return the mean. Without `offset` it is that at an offset of 0, such as a rate."""
         links = predictors(self._record, self._encode(X), gam_kernels())
-        return self._means(links, X, offset)[0]
+        return self._means(links, X, offset).ravel()
 
     def predict_band(self, X: Any, level: float = 0.95, offset: Any = None) -> Floats:
         """Return rows by the two ends of a pointwise confidence band for the mean."""
@@ -150,7 +150,7 @@ def _read_offset(offset: Any, X: Any, n_rows: int, family: str) -> Floats | None
         raise InputError(f"offset, which is read like a target, is not valid. {error}") from None
     if family != "gaussian" and n_rows and np.abs(values).max() > MAX_LOG_OFFSET:
         raise InputError(
-            f"offset reaches {np.abs(values).max():g} in size, and the limit is {MAX_LOG_OFFSET:g}. "
-            "It is on the scale of the link, so pass the log of the exposure."
+            f"offset reaches {np.abs(values).max():g} in size, and the limit is "
+            f"{MAX_LOG_OFFSET:g}. It is on the scale of the link, so pass the log of the exposure."
         )
     return values

@@ -11,7 +11,16 @@ from hingebox.exporting.building import (
     softmax,
     total,
 )
-from hingebox.exporting.expressions import Call, Expression, Formula, InLevels, Input, IsGap, Named, Node
+from hingebox.exporting.expressions import (
+    Call,
+    Expression,
+    Formula,
+    InLevels,
+    Input,
+    IsGap,
+    Named,
+    Node,
+)
 from hingebox.gam.base import BaseGAM
 from hingebox_reference.gam.curves import Curve, Shape
 

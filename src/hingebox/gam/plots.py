@@ -6,7 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hingebox.gam.base import BaseGAM, gam_kernels
-from hingebox.plotting import COLOURS, MUTED, drawn, figure_of, label, label_axis, label_levels, panels
+from hingebox.plotting import (
+    COLOURS,
+    MUTED,
+    drawn,
+    figure_of,
+    label,
+    label_axis,
+    label_levels,
+    panels,
+)
 from hingebox.table.inputs import column_positions
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
@@ -96,7 +105,9 @@ def _levels(model: BaseGAM, at: int, panel: Axes, level: float) -> None:
         share = float(np.mean(term.rug > 0.5)) if term.rug.size else 0.5
         known = [1.0] * len(column.levels) or [1.01 - share, 0.01 + share]
         weights = np.array([*known, 0.01 * any(own.gap_effect for own in term.statistics)])
-    shown = np.sort(np.argsort(-weights, kind="stable")[: min(MOST_LEVELS, (weights > 0).sum() or 1)])
+    shown = np.sort(
+        np.argsort(-weights, kind="stable")[: min(MOST_LEVELS, (weights > 0).sum() or 1)]
+    )
     places = np.arange(len(shown))
     bands = _term_band(model, at, np.where(shown < len(names) - 1, shown, np.nan), level)
     for k, (low, high) in enumerate(bands):
@@ -104,7 +115,9 @@ def _levels(model: BaseGAM, at: int, panel: Axes, level: float) -> None:
         panel.errorbar(x, (low + high) / 2, (high - low) / 2, fmt="o", ms=4, **_style(model, k))
     widths = 0.45 * weights[shown] / max(weights.max(), 1e-300)
     foot = panel.get_xaxis_transform()
-    panel.hlines([0.015] * len(shown), places - widths, places + widths, MUTED, transform=foot, lw=3)
+    panel.hlines(
+        [0.015] * len(shown), places - widths, places + widths, MUTED, transform=foot, lw=3
+    )
     label_levels(panel.xaxis, [names[number] for number in shown])
     panel.set_xlim(-0.6, len(shown) - 0.4)
     panel.set_xlabel(label(column.name), fontsize=9)
@@ -112,7 +125,7 @@ def _levels(model: BaseGAM, at: int, panel: Axes, level: float) -> None:
 
 def _surface(model: BaseGAM, term: Term, panel: Axes, rows: Floats | None) -> None:
     """With three or more classes, show the class for which the surface varies most."""
-    grid = np.meshgrid(*(np.linspace(*curve.knots[[0, -1]], 60) for curve in term.effect.curves))
+    grid = np.meshgrid(*(np.linspace(c.knots[0], c.knots[-1], 60) for c in term.effect.curves))
     values = np.full((grid[0].size, model.n_features_in_), np.nan)
     values[:, term.columns] = np.column_stack([side.ravel() for side in grid])
     k = int(np.argmax([own.deviation for own in term.statistics]))
@@ -145,7 +158,7 @@ def _finish(model: BaseGAM, axes: list[Axes], owns_figure: bool) -> None:
     axes[0].set_ylabel(label(name, 28), fontsize=9)
     if len(sides) > 1 and owns_figure:
         entries = axes[0].get_legend_handles_labels()
-        place = {"loc": "outside upper center", "ncols": min(len(sides), 6)}
+        place: dict[str, Any] = {"loc": "outside upper center", "ncols": min(len(sides), 6)}
         figure_of(axes[0]).legend(*entries, fontsize=8, frameon=False, **place)
     elif len(sides) > 1:
         axes[0].legend(fontsize=7, frameon=False, ncols=1 + len(sides) // 6)

@@ -135,7 +135,9 @@ def _families() -> Iterator[Described]:
     x = np.arange(50.0)
     yield "separated classes", "G6 G7", "no least penalty", _ask(x, x > 24, 4.0, "multinomial")
     spike = _ask(x, 1e6 * (x == 49), 1.0, "poisson")
-    yield "spike", "G11", "no step halving", spike
+    yield "spike", "G6 G11", "an exponential that overflows", spike
+    leap = _ask(x, 1 + 1000.0 * (x == 49), 4.0, "poisson")
+    yield "overshoot", "G11", "no step halving", leap
     yield "step limit", "G12", "claiming to have converged", _with(spike, max_steps=3)
 
 
@@ -144,8 +146,8 @@ def generate(random: np.random.Generator) -> Inputs:
     table = random_table(random, n_rows, int(random.integers(1, 4)))
     terms, shared = [], pick(random, [None, None, 2.0, 4.0])
     for at, n_levels in enumerate(table.n_levels):
-        kinds: list[TermKind] = ["spline"] * 6 + ["line", "cyclic"]
-        kind = "factor" if n_levels else pick(random, kinds)
+        kinds: list[TermKind] = ["line", "cyclic"]
+        kind = "factor" if n_levels else pick(random, kinds) if random.random() < 0.25 else "spline"
         df = pick(random, [shared] * 6 + [None, 1.0, 1.5, 7.0])
         terms.append(TermRequest(kind, (at,), df, pick(random, [0.7, 5.0]) * (kind == "cyclic")))
     numeric = tuple(term.columns[0] for term in terms if term.kind == "spline")
@@ -153,8 +155,9 @@ def generate(random: np.random.Generator) -> Inputs:
         terms.append(TermRequest("surface", numeric[:2], shared))
 
     y, weights = random_response(random, table), random_weights(random, n_rows)
-    families: list[FamilyName] = ["gaussian"] * 5 + ["multinomial"] * 3 + ["poisson", "gamma"]
-    family, link = pick(random, families), np.clip(y - np.median(y), -3.0, 3.0)
+    families: list[FamilyName] = ["gaussian", "multinomial", "poisson", "gamma"]
+    family = families[random.choice(4, p=[0.5, 0.3, 0.1, 0.1])]
+    link = np.clip(y - np.median(y), -3.0, 3.0)
     if family == "multinomial":
         cuts = pick(random, [[0.0], [0.0], [0.0], [-0.7, 0.7]])
         y = np.digitize(link + random.logistic(size=n_rows), cuts).astype(np.float64)
@@ -162,7 +165,9 @@ def generate(random: np.random.Generator) -> Inputs:
         weights[: len(cuts) + 1] += weights[: len(cuts) + 1] == 0
     elif family != "gaussian":
         means = np.exp(link)
-        y = random.poisson(means) * 1.0 if family == "poisson" else random.gamma(3.0, means)
+        y = np.array(
+            random.poisson(means) if family == "poisson" else random.gamma(3, means), float
+        )
     offset = random.random(n_rows) if family != "multinomial" and random.random() < 0.2 else None
     new_rows = np.vstack([table.values[weights > 0][:5], np.full(len(table.n_levels), np.nan)])
     return Inputs(table, y, weights, GamSettings(tuple(terms), family), new_rows, offset)
