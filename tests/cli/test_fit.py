@@ -59,8 +59,12 @@ def test_every_parameter_is_an_option_of_its_own(method):
             "--max-degree 1 --smooth --no-intervals --extrapolation inf --prune none "
             "--linear-features AGE,seen --forbidden-interactions age,city",
             {
-                **{"max_degree": 1, "smooth": True, "intervals": False, "extrapolation": np.inf},
-                **{"prune": "none", "linear_features": ["age", "seen"]},
+                "max_degree": 1,
+                "smooth": True,
+                "intervals": False,
+                "extrapolation": np.inf,
+                "prune": "none",
+                "linear_features": ["age", "seen"],
                 "forbidden_interactions": [["age", "city"]],
             },
         ),
@@ -71,7 +75,8 @@ def test_every_parameter_is_an_option_of_its_own(method):
         ),
         (
             "gam",
-            "--df AGE=3,seen=auto --cyclic-features seen=365 --interactions age,outcome --target smoker",
+            "--df AGE=3,seen=auto --cyclic-features seen=365 --interactions age,outcome "
+            "--target smoker",
             {
                 "df": {"age": 3, "seen": "auto"},
                 "cyclic_features": {"seen": 365},

@@ -55,8 +55,9 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
     given = given_parameters(values)
     if request.threshold is not None and given.get("direction") in [("min",), ("max",)]:
         # The side of the threshold takes the direction's place: boxes seek the rows of interest.
-        if given.pop("direction") == ("min",) and request.threshold.lstrip()[:1] not in "<>":
-            request = request._replace(threshold="<" + request.threshold)
+        sign = "<" if given.pop("direction") == ("min",) else ">"
+        if request.threshold.lstrip()[:1] not in "<>":
+            request = request._replace(threshold=sign + request.threshold)
     refuse_overwriting([request.file], {"--save": save, "--report": report})
     problem = read_problem(request, values.get("offset"))
     estimator = build_estimator(method, problem, given)

@@ -46,7 +46,5 @@ def refuse_overwriting(inputs: list[Path], outputs: dict[str, Path | None]) -> N
         if path.resolve() in map(Path.resolve, taken):
             raise click.UsageError(f"{option} would overwrite {path}, which this command uses.")
         if not os.access(path.resolve().parent, os.W_OK):
-            raise click.UsageError(
-                f"{option} cannot write {path}: no such folder, or no permission."
-            )
+            raise click.UsageError(f"{option} {path}: no such folder, or no permission to write.")
         taken.append(path)
