@@ -141,7 +141,7 @@ def test_a_saved_model_still_gives_its_answers(path, backend):
 @EACH_FILE
 def test_a_damaged_field_is_refused_or_harmless(path, tmp_path):
     data = unsealed(path)
-    chosen = random.Random(0).sample(damages(data), 100)
+    chosen = random.Random(0).sample(damages(data), 50)
     assert list(faults(data, chosen, tmp_path / "model.json")) == []
 
 

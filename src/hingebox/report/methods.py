@@ -43,7 +43,7 @@ _GUIDES = {
         "Each box is a rule that picks out rows where the target is unusually high or low. A row "
         "belongs to the first box that holds it. PRIM looks for such groups, and other methods "
         "often predict better.",
-        {"plot": "The boxes."},
+        {"plot": "The limits of each box, within the ranges of their columns."},
     ),
     "CART": Guide(
         "a decision tree (CART)",
