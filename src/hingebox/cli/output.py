@@ -38,7 +38,7 @@ def text_output(path: Path | None, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 def refuse_overwriting(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
-    """Refuse an output that is also an input or another output, or has no folder, before any work."""
+    """Refuse early an output that is also an input or another output, or has no folder."""
     taken = list(inputs)
     for option, path in outputs.items():
         if path is None or str(path) == "-" or (path.exists() and not path.is_file()):
