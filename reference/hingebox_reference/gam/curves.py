@@ -47,7 +47,7 @@ class Bundle:
         self.numbers: Floats = np.concatenate(parts or [np.empty(0)])
         self.n_functions = sum(len(curve.controls) for curve in self.curves)
         self.starts = [0, *accumulate(shape.size for shape in shapes)]
-        self._surfaces = [shape for shape in shapes if shape.mix is not None]
+        self._surfaces = [(curves, mix) for curves, mix in shapes if mix is not None]
 
     def chunks(
         self, values: Floats, evaluate: "Callable[[Bundle, Floats], Floats]"
@@ -62,9 +62,9 @@ class Bundle:
     def _mixed(self, functions: Floats) -> Floats:
         at = self.starts[-1 - len(self._surfaces)]
         results = [functions[:at]]
-        for shape in self._surfaces:
-            middle, end = at + np.cumsum([len(curve.controls) for curve in shape.curves])
-            results.append(shape.mix @ products(functions[at:middle], functions[middle:end]))
+        for curves, mix in self._surfaces:
+            middle, end = at + np.cumsum([len(curve.controls) for curve in curves])
+            results.append(mix @ products(functions[at:middle], functions[middle:end]))
             at = end
         return np.concatenate(results)
 

@@ -75,17 +75,17 @@ def build_design(
     for request in requests:
         plan = _plan(table, uneven, request)
         x = values[:, request.columns[0]]
-        if plan.spread is not None:
+        if (spread := plan.spread) is not None:
             gaps = np.isnan(x)
-            if plan.kind != "cyclic" and plan.spread.n_distinct > 1:
+            if plan.kind != "cyclic" and spread.n_distinct > 1:
                 plan = plan._replace(line=len(charges))
-                joint[plan.line] = plan.spread.standardize(x)
+                joint[plan.line] = spread.standardize(x)
                 charges.append(LINE_CHARGE * crowding if request.df is None else 0.0)
             if gaps.any():
                 if plan.line:
                     joint[plan.line, gaps] = 0.0
                 plan = plan._replace(gap=len(charges))
-                joint[plan.gap] = gaps - gap_share(plan.spread, n_rows)
+                joint[plan.gap] = gaps - gap_share(spread, n_rows)
                 charges.append(GAP_CHARGE)
         plans.append(plan)
     batches = [

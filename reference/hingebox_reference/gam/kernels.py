@@ -117,7 +117,7 @@ def _values(rows: Rows, term: int, function: Floats) -> Floats:
     if rows.dense is not None:
         return function @ rows.dense
     if rows.places is None:
-        return function[rows.cells[term]]
+        return np.asarray(function[rows.cells[term]])
     controls = function.reshape(-1, 4)[rows.cells[term]]
     values: Floats = np.einsum("nk,kn->n", controls, bernstein(rows.places[term]))
     return values

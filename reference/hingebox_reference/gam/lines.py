@@ -20,7 +20,9 @@ def penalized_inverse(products: Floats, penalties: Floats) -> Floats:
     """Invert products plus penalties. A column with an infinite penalty gets zeros."""
     used = np.isfinite(penalties)
     both = np.outer(used, used)
-    return np.linalg.inv(products * both + np.diag(np.where(used, penalties, 1.0))) * both
+    padded = products * both + np.diag(np.where(used, penalties, 1.0))
+    inverse: Floats = np.linalg.inv(padded) * both
+    return inverse
 
 
 def choose_penalties(

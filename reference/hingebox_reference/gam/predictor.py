@@ -105,7 +105,7 @@ class Predictor:
     def penalties(self) -> Floats:
         """Return the penalty on each item of `coef`."""
         spread = zip(self.batch_penalties, self.batch_coef, strict=True)
-        return np.concatenate([self.joint_penalties, *(p.repeat(c.shape[1]) for p, c in spread)])
+        return np.concatenate([self.joint_penalties, *(p.repeat(len(c.T)) for p, c in spread)])
 
     def joint_df(self) -> Floats:
         inverse = lines.penalized_inverse(self.products, self.joint_penalties)
@@ -146,6 +146,7 @@ class Predictor:
     def _turn(self, at: int, old: Spectrum, new: Spectrum) -> None:
         if old.rotation is None or new.rotation is None:
             return
+        assert old.straight is not None and new.straight is not None
         coef = self.batch_coef[at][..., None]
         turned = new.rotation.transpose(0, 2, 1) @ (old.rotation @ coef)
         shed = (new.straight @ turned - old.straight @ coef)[..., 0]

@@ -54,7 +54,10 @@ def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
     available = batch.available()
     is_auto = np.array([plan.request.df is None for plan in plans])
     if batch.basis is None:
-        df, least = 1.0 * available, np.maximum(scales.ridge, scales.caution * is_auto) / available
+        df, least = (
+            available.astype(np.float64),
+            np.maximum(scales.ridge, scales.caution * is_auto) / available,
+        )
     else:
         df = np.minimum(wanted, available * np.where(is_auto, 0.75, 1.0))
         last = batch.squares[np.arange(len(df)), (np.ceil(df).astype(int) - 1).clip(0)]

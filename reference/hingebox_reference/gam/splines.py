@@ -40,7 +40,8 @@ def gram(basis: Floats, moments: Floats) -> Floats:
     """Return each spline's weighted products of basis functions, from its moments by cell."""
     n_splines, _, size = basis.shape
     weighted = (moments[..., _POWERS] * _BINOMIALS) @ basis.reshape(n_splines, -1, 4, size)
-    return basis.transpose(0, 2, 1) @ weighted.reshape(basis.shape)
+    products: Floats = basis.transpose(0, 2, 1) @ weighted.reshape(basis.shape)
+    return products
 
 
 def spline_bases(splines: list[Spline], moments: Floats) -> tuple[Floats, Floats]:
