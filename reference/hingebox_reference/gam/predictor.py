@@ -35,7 +35,7 @@ class Predictor:
         self.batch_penalties: list[Floats] = []
         self.spectra: list[Spectrum] = []
 
-    def reweigh(self, weights: Floats, rematch: bool, are_own: bool) -> None:
+    def reweigh(self, weights: Floats, rematch: bool, searching: bool, are_own: bool) -> None:
         """Rebuild the smoothers for new working weights. The function stays the same.
 
         `are_own` says that these are the rows' own weights, for which the bases were made.
@@ -47,9 +47,10 @@ class Predictor:
             if are_own and batch.rows.dense is None:
                 spectrum = smoothers.own_spectrum(batch)
             else:
-                kept = None if rematch else old[at]
+                last = old[at] if old else None
+                held = (self.goals[at].is_auto & (not searching)) | (not rematch)
                 ridge = self.scales.ridge
-                spectrum = smoothers.decompose(batch, weights, ridge, self._kernels, kept)
+                spectrum = smoothers.decompose(batch, weights, ridge, self._kernels, last, held)
             self.spectra.append(spectrum)
             goals = self.goals[at]
             if not old:

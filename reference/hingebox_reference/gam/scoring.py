@@ -56,7 +56,9 @@ def local_scoring(
         quadratic = response.quadratic(values)
         if not (steps and response.has_fixed_weights):
             for predictor, weights in zip(predictors, quadratic.curvatures, strict=True):
-                predictor.reweigh(weights, len(steps) < SEARCH_STEPS, response.has_fixed_weights)
+                predictor.reweigh(
+                    weights, len(steps) < SEARCH_STEPS, searching, response.has_fixed_weights
+                )
         price = None
         if searching and steps:
             price = _price(design, response, predictors[0].df(), deviance)

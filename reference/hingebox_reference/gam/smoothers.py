@@ -76,9 +76,14 @@ def own_spectrum(batch: Batch) -> Spectrum:
 
 
 def decompose(
-    batch: Batch, weights: Floats, ridge: float, kernels: GamKernels, kept: Spectrum | None = None
+    batch: Batch,
+    weights: Floats,
+    ridge: float,
+    kernels: GamKernels,
+    old: Spectrum | None,
+    held: Bools,
 ) -> Spectrum:
-    """With `kept`, the bends shed the same lines as there, so the penalties keep their meaning."""
+    """`held` terms shed the same lines as in `old`, so that their penalties keep their meaning."""
     rows, basis = batch.rows, batch.basis
     if basis is None:
         return Spectrum(level_weights(rows, weights))
@@ -87,11 +92,11 @@ def decompose(
     else:
         products = (rows.dense * weights @ rows.dense.T)[None]
     own, shared = products[:, :2, :2], products[:, :2, 2:]
-    if kept is None or kept.straight is None or kept.rotation is None:
-        straight = np.linalg.solve(own + np.diag([0.0, ridge]), shared)
-    else:
-        straight = kept.straight @ kept.rotation.transpose(0, 2, 1)
-        straight[:, 0] = (shared[:, 0] - own[:, 0, 1:] * straight[:, 1]) / own[:, 0, :1]
+    straight = np.linalg.solve(own + np.diag([0.0, ridge]), shared)
+    if held.any() and old and old.straight is not None and old.rotation is not None:
+        kept = old.straight @ old.rotation.transpose(0, 2, 1)
+        kept[:, 0] = (shared[:, 0] - own[:, 0, 1:] * kept[:, 1]) / own[:, 0, :1]
+        straight[held] = kept[held]
     shed = straight.transpose(0, 2, 1) @ (shared - own @ straight / 2)
     information, rotation = np.linalg.eigh(products[:, 2:, 2:] - shed - shed.transpose(0, 2, 1))
     information, rotation = information[:, ::-1].clip(0.0), rotation[..., ::-1]
