@@ -1,4 +1,4 @@
-"""Both backends on the real tables and on large ones: every decision in the record must be equal."""
+"""Both backends on real tables and on large ones: every decision in the record must be equal."""
 
 import os
 import warnings
@@ -38,7 +38,7 @@ def decisions(data: Any, field: str = "") -> Any:
 
 
 def compare(model: Any, X: Any, y: Any) -> tuple[bool, float]:
-    """Say whether the decisions are equal, and return the largest gap in predictions over their sd."""
+    """Say whether the decisions are equal, and return the largest gap in predictions, in sd."""
     records, outputs = [], []
     for backend in ("c", "reference"):
         with patch.dict(os.environ, HINGEBOX_BACKEND=backend):
@@ -69,6 +69,8 @@ def check(method: str) -> list[object]:
 def main() -> None:
     warnings.simplefilter("ignore")
     rows = [check(method) for method in METHODS]
-    print_table(["Method", "Tables", "Where a decision differs", "Largest gap in a prediction"], rows)
+    print_table(
+        ["Method", "Tables", "Where a decision differs", "Largest gap in a prediction"], rows
+    )
     if any(row[2] != "none" for row in rows):
         raise SystemExit(1)

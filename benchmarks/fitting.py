@@ -1,4 +1,4 @@
-"""Every method's default fit on tables of many kinds, on both backends and beside its fastest peer."""
+"""Every method's default fit on many kinds of table, on both backends and beside its peer."""
 
 import os
 import warnings
@@ -30,7 +30,9 @@ def rows(method: str) -> Iterator[list[object]]:
             with patch.dict(os.environ, HINGEBOX_BACKEND="reference"):
                 reference = duration(seconds(fit, 0.1, 1))
         name, theirs = peer_times(method, X, y).get("fit", ("", 0.0))
-        peer = [f"{duration(theirs)} ({name})", f"{theirs / ours:.1f}"] if name else ["none ran", ""]
+        peer = (
+            [f"{duration(theirs)} ({name})", f"{theirs / ours:.1f}"] if name else ["none ran", ""]
+        )
         yield [method, f"{kind}, {n_rows:,} x {n_columns}", duration(ours), reference, *peer]
 
 

@@ -34,7 +34,9 @@ SUBJECTS = [
         lambda size: {"max_terms": 10 * size + 1},
         "N·m² + p·m·N for each of m terms",
     ),
-    Subject("BaggedMARSRegressor", {"n_estimators": 4}, lambda size: {"n_estimators": 2 * size}, ""),
+    Subject(
+        "BaggedMARSRegressor", {"n_estimators": 4}, lambda size: {"n_estimators": 2 * size}, ""
+    ),
     Subject("PRIMRegressor", {"max_boxes": 1}, None, ""),
     Subject("CARTRegressor", {}, None, "p·N·log N"),
     Subject(
@@ -101,7 +103,9 @@ def time_and_memory(
 ) -> tuple[float, float]:
     """Return the best time, and the peak GiB with the table, from a process of its own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        measured: tuple[float, float] = pool.submit(_measure, name, options, shape, repeats).result()
+        measured: tuple[float, float] = pool.submit(
+            _measure, name, options, shape, repeats
+        ).result()
     return measured
 
 
@@ -116,4 +120,6 @@ def tenfold() -> Iterator[list[object]]:
 def main() -> None:
     warnings.simplefilter("ignore")
     print_table(["Exponent in", "N", "p", "size", "The book"], map(exponents, SUBJECTS))
-    print_table(["1,000,000 x 10", "Time", "Memory", "Time / 100,000's", "Memory / 100,000's"], tenfold())
+    print_table(
+        ["1,000,000 x 10", "Time", "Memory", "Time / 100,000's", "Memory / 100,000's"], tenfold()
+    )

@@ -62,7 +62,9 @@ def measure(method: str, folder: Path) -> dict[str, str]:
     times["load"] = timed(partial(hingebox.load, saved))
 
     as_frame(X, y=y).to_csv(csv, index=False)
-    flags = [f"--{key.replace('_', '-')}={value}" for key, value in ENTRANTS[method].options.items()]
+    flags = [
+        f"--{key.replace('_', '-')}={value}" for key, value in ENTRANTS[method].options.items()
+    ]
     if method == "impute":
         times["`hingebox fit` or `impute`"] = command("impute", csv, *flags)
     else:

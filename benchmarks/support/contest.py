@@ -31,7 +31,9 @@ class Entrant(NamedTuple):
 
 
 ENTRANTS = {
-    "mars": Entrant("MARSRegressor", {}, (Peer("earth", "earth", "earth(y ~ ., data, degree = 2)"),)),
+    "mars": Entrant(
+        "MARSRegressor", {}, (Peer("earth", "earth", "earth(y ~ ., data, degree = 2)"),)
+    ),
     "bagged-mars": Entrant(
         "BaggedMARSRegressor",
         {"n_estimators": 10},
@@ -61,7 +63,9 @@ ENTRANTS = {
         ),
     ),
     "gam": Entrant(
-        "GAMRegressor", {}, (Peer("mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE)"),)
+        "GAMRegressor",
+        {},
+        (Peer("mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE)"),),
     ),
     "impute": Entrant("Imputer", {"strategy": "linear"}, ()),
 }
@@ -94,7 +98,9 @@ def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tupl
         imputer, new = IterativeImputer(), X[np.arange(n_new) % len(X)]
         times["fit"].append((seconds(lambda: imputer.fit(X), 0.3, 1), "IterativeImputer"))
         if n_new:
-            times["predict"].append((seconds(lambda: imputer.transform(new), 0.3, 1), "IterativeImputer"))
+            times["predict"].append(
+                (seconds(lambda: imputer.transform(new), 0.3, 1), "IterativeImputer")
+            )
     return {call: min(found)[::-1] for call, found in times.items() if found}
 
 

@@ -112,6 +112,16 @@ class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
     def _encode(self, X: Any) -> Floats:
         return encode_table(self._schema, X, type(self).__name__)
 
+    def _input_names(self, input_features: Any) -> list[str]:
+        """Check the argument of get_feature_names_out."""
+        schema = self._schema
+        names = schema.names if input_features is None else [str(name) for name in input_features]
+        if len(names) != len(schema.columns):
+            raise InputError("input_features should have length equal to the number of inputs.")
+        if schema.is_named and names != schema.names:
+            raise InputError("input_features is not equal to feature_names_in_.")
+        return names
+
     def _shaped(self, by_response: Floats, axis: int = -1) -> Floats:
         """Drop the axis of responses if y had one dimension."""
         single = by_response.shape[axis] == 1 and not self._schema.target.is_matrix

@@ -31,7 +31,12 @@ def outputs(estimator, rows=EVERY_ROW, weights=None, move_x=lambda x: x, scale=1
 @pytest.mark.parametrize("estimator", PREDICTORS, ids=repr)
 @pytest.mark.parametrize(
     "change",
-    [{"move_x": lambda x: x * 1e-8}, {"move_x": lambda x: x + 1e9}, {"scale": 1e-8}, {"shift": 1e9}],
+    [
+        {"move_x": lambda x: x * 1e-8},
+        {"move_x": lambda x: x + 1e9},
+        {"scale": 1e-8},
+        {"shift": 1e9},
+    ],
     ids=["small x", "far x", "small y", "far y"],
 )
 def test_units_and_origins_do_not_matter(estimator, change):

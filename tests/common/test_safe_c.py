@@ -86,6 +86,7 @@ LONG_FITS = {
     "CARTRegressor": {"cv": 200},
     "HMERegressor": {"branching": (4, 4), "n_init": 200, "tol": 0.0},
     "GAMClassifier": {},
+    "Imputer": {"strategy": "mars", "max_rows": 100_000},
 }
 
 
@@ -97,6 +98,7 @@ def test_ctrl_c_stops_a_long_fit(name, n_jobs):
     y = np.sin(9 * X).sum(axis=1) + random.normal(size=len(X))
     model = getattr(hingebox, name)(n_jobs=n_jobs, **LONG_FITS[name])
     y = np.digitize(y, np.arange(-8, 14)) if is_classifier(model) else y
+    X[::2, 0] = X[::3, 1] = np.nan
     sent, main = [], threading.main_thread().ident
 
     def press():

@@ -64,7 +64,7 @@ class BaseCART(Estimator[CartModel]):
     @contextmanager
     def _job(self, training: Training, criterion: Criterion) -> Iterator[CartJob]:
         settings, table = self._settings(criterion), training.table
-        n_jobs = self.n_jobs if table.values.size >= CELLS_WORTH_A_THREAD else 1
+        n_jobs = self.n_jobs if table.values.size >= CELLS_WORTH_A_THREAD else None
         n_folds = 0 if not settings.needs_folds else self.cv if isinstance(self.cv, int) else 10
         n_classes, n_at_once = len(training.schema.target.classes), thread_count(n_jobs)
         check_memory(

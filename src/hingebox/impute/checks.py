@@ -6,7 +6,7 @@ import numpy as np
 
 from hingebox.cart.checks import check_tree
 from hingebox.estimator import require
-from hingebox.mars.checks import _check_model as check_mars
+from hingebox.mars.checks import check_model as check_mars
 from hingebox.table.schema import Column, Schema
 from hingebox_reference.arrays import MAX_MAGNITUDE
 from hingebox_reference.impute.coding import Coding

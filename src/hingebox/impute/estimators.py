@@ -14,7 +14,6 @@ from hingebox.running import job_mapper, make_folds, progress_bar, random_genera
 from hingebox.training import TargetKind, Training
 from hingebox_backends import load_backend
 from hingebox_reference.arrays import Ints
-from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold
 from hingebox_reference.impute.fit import fit_imputation
 from hingebox_reference.impute.job import N_CLUSTERS, N_MIXTURES, ImputeJob
@@ -94,12 +93,7 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         return write_fills(X, schema, record.columns, filled, np.isnan(values), indicators)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        schema = self._schema
-        names = schema.names if input_features is None else [str(n) for n in input_features]
-        if len(names) != len(schema.columns):
-            raise InputError("input_features should have length equal to the number of inputs.")
-        if schema.is_named and names != schema.names:
-            raise InputError("input_features is not equal to feature_names_in_.")
+        names = self._input_names(input_features)
         return np.array([*names, *self._indicators(names)], dtype=object)
 
     @property

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hingebox.table.columns import encode_column
 from hingebox.table.frames import RawTable, is_from, view_table
-from hingebox.table.inputs import _match_columns
+from hingebox.table.inputs import match_columns
 from hingebox.table.schema import SECONDS_PER_DAY, Column, Schema
 from hingebox_reference.arrays import Bools, Floats, Ints
 from hingebox_reference.impute.columns import ColumnFacts
@@ -36,7 +36,7 @@ def write_fills(
     if is_array and raw.source.dtype == np.float64 and not any(c.levels for c in schema.columns):
         return _extended(filled, flags)
 
-    positions = _match_columns(schema, raw, "Imputer") or list(range(raw.shape[1]))
+    positions = match_columns(schema, raw, "Imputer") or list(range(raw.shape[1]))
     fills: Fills = {}
     for at in np.flatnonzero(gaps.any(axis=0)).tolist():
         column, cells = schema.columns[at], raw.column(positions[at])

@@ -135,15 +135,8 @@ class BaseMARS(TransformerMixin, Estimator[Record]):  # type: ignore[misc]
         return mars_kernels(self.n_jobs).basis(self._fit.model.terms, self._encode(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        schema = self._schema
-        if input_features is not None:
-            names = [str(name) for name in input_features]
-            if len(names) != len(schema.columns):
-                raise InputError("input_features should have length equal to the number of inputs.")
-            if schema.is_named and names != schema.names:
-                raise InputError("input_features is not equal to feature_names_in_.")
-            renamed = [c._replace(name=name) for c, name in zip(schema.columns, names, strict=True)]
-            schema = schema._replace(columns=tuple(renamed))
+        pairs = zip(self._schema.columns, self._input_names(input_features), strict=True)
+        schema = self._schema._replace(columns=tuple(c._replace(name=name) for c, name in pairs))
         terms = [name_term(term, schema, self._fit.ranges) for term in self._fit.model.terms]
         return np.array([str(term) for term in terms], dtype=object)
 

@@ -19,7 +19,7 @@ def check_regression(record: MarsRegression, schema: Schema) -> None:
     _check_fit(record.fit, schema, n_responses)
     require(len(record.spreads) in (0, n_responses), "its spread models do not match its responses")
     for root, quantiles in record.spreads:
-        _check_model(root, schema, 1)
+        check_model(root, schema, 1)
         is_whole = quantiles.shape == NORMAL_SCORES.shape and np.isfinite(quantiles).all()
         require(bool(is_whole), "its residual quantiles are damaged")
 
@@ -34,7 +34,7 @@ def check_classification(record: MarsClassification, schema: Schema) -> None:
 
 def _check_fit(fit: MarsFit, schema: Schema, n_responses: int) -> None:
     model, trace, ranges = fit
-    _check_model(model, schema, n_responses)
+    check_model(model, schema, n_responses)
     terms = trace.forward_terms
     for term in terms:
         _check_term(term, schema)
@@ -45,7 +45,7 @@ def _check_fit(fit: MarsFit, schema: Schema, n_responses: int) -> None:
     require({len(part) for part in ranges} == {len(schema.columns)}, "its ranges are damaged")
 
 
-def _check_model(model: MarsModel, schema: Schema, n_responses: int) -> None:
+def check_model(model: MarsModel, schema: Schema, n_responses: int) -> None:
     require(model.terms[:1] == ((),), "its first term is not the constant")
     for term in model.terms:
         _check_term(term, schema)

@@ -44,7 +44,7 @@ def learn_table(
 def encode_table(schema: Schema, X: Any, owner: str) -> Floats:
     """Encode new rows as in training. Named columns are found by name, and others ignored."""
     raw, columns = view_table(X), schema.columns
-    positions = _match_columns(schema, raw, owner)
+    positions = match_columns(schema, raw, owner)
     if raw.numbers is not None and all(column.kind in ("number", "boolean") for column in columns):
         numbers = raw.numbers if positions is None else raw.numbers[:, positions]
         values = np.require(numbers, np.float64, "A")
@@ -83,7 +83,7 @@ def check_magnitudes(values: Floats, subjects: Iterable[str]) -> None:
     raise InputError(f"{list(subjects)[position]} contains {cause} at row position {row}.")
 
 
-def _match_columns(schema: Schema, raw: RawTable, owner: str) -> list[int] | None:
+def match_columns(schema: Schema, raw: RawTable, owner: str) -> list[int] | None:
     """Return where the training columns now are, or None if they have not moved."""
     names = raw.names
     if names is None and schema.is_named and is_from(raw.source, "pandas", "DataFrame"):
