@@ -26,6 +26,7 @@ from hingebox.prim.evidence import quasi_p
 from hingebox.prim.study import Sample, Study
 from hingebox.table.inputs import column_positions
 from hingebox.table.schema import Column
+from hingebox.text import count_of
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
 from hingebox_reference.prim.limits import Limit, without
@@ -44,7 +45,7 @@ def plot_trade_off(table: dict[str, Any], study: Study, sample: Sample | None, a
         panel.plot(*held_out, ".--", color=ACCENT, linewidth=1, markersize=4, label="held out")
     counts = np.unique(n_limits)
     for count, shade in zip(counts, np.linspace(0.0, 0.9, len(counts)), strict=True):
-        name = f"{count} limit{'s' * (count != 1)}" if len(counts) <= 12 or count % 5 == 0 else None
+        name = count_of(count, "limit") if len(counts) <= 12 or count % 5 == 0 else None
         chosen, colour = n_limits == count, colormaps["viridis"](shade)
         panel.scatter(coverage[chosen], mean[chosen], s=22, color=colour, zorder=3, label=name)
     points = np.column_stack([coverage, mean])

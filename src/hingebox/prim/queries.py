@@ -32,8 +32,11 @@ def _query_name(name: str) -> str:
 
 
 def _query_label(label: Label) -> str:
-    # pandas reads backticks before it reads strings.
-    return ascii(label).replace("`", r"\x60")
+    if not isinstance(label, str):
+        return repr(label)
+    # pandas looks for backticks before it reads strings, and escaped quotes confuse it there.
+    parts = (f"\\x{ord(char):02x}" if char in "`'\"\\" else repr(char)[1:-1] for char in label)
+    return "'" + "".join(parts) + "'"
 
 
 def _query_side(cell: str, sign: str, side: Side) -> str:

@@ -1,0 +1,85 @@
+"""PRIM's boxes beside published ones and EMA Workbench's, and how often it finds a box in noise."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.model_selection import cross_val_score
+
+from benchmarks.support.measure import print_table
+from benchmarks.support.prim_peers import run_peer
+from benchmarks.support.r import as_frame
+from benchmarks.support.real import CLASSIFICATION, REGRESSION, data_file, real_tables
+from hingebox import PRIMClassifier, PRIMRegressor, bump, peel
+
+DENSITY, N_RUNS = 0.8, 200
+
+
+def published() -> Iterator[list[str]]:
+    data = data_file("bryant_lempert_2010")
+    X, y = data.loc[:, "Cellulosic cost":"Biomass backstop price"], data["Greater than 90%"]
+    for name, search in [("peel", peel), ("bump", bump)]:
+        box = search(X, y, peel_alpha=0.1).select(min_mean=0.75)
+        yield [
+            f"Bryant and Lempert, {name}",
+            f"coverage {box.coverage:.3f}, density {box.mean:.3f}",
+        ]
+    X = data_file("spam")
+    y, is_test = X.pop("type"), X.pop("test").astype(bool)
+    for number, box in enumerate(PRIMClassifier(max_boxes=2).fit(X[~is_test], y[~is_test]).boxes_):
+        tested = box.on(X[is_test], y[is_test])
+        yield [f"spam, box {number}", f"test mean {tested.mean:.3f}, support {tested.support:.3f}"]
+    for name in ("iris", "wine"):
+        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        for against in ("rest", "baseline"):
+            accuracy = cross_val_score(PRIMClassifier(against=against), X, y).mean()
+            yield [f"{name}, against={against}", f"cross-validated accuracy {accuracy:.3f}"]
+
+
+def coverage_at_density(coverage: Any, density: Any) -> float:
+    return float(np.max(np.asarray(coverage), where=np.asarray(density) >= DENSITY, initial=0.0))
+
+
+def beside_ema() -> Iterator[list[str]]:
+    """The rows of interest are the top quarter of a number, or the second commonest class."""
+    tables: dict[str, pd.DataFrame] = {}
+    for table in real_tables(REGRESSION + CLASSIFICATION, most_rows=2000):
+        name, X, y = table.complete()
+        is_class = y.dtype.kind not in "iuf" or y.nunique() < 3
+        hits = y == y.value_counts().index[1] if is_class else y >= y.quantile(0.75)
+        tables[name] = as_frame(X, y=hits)
+    peers = run_peer("ema", [*tables.values()], budget=0.0)
+    for (name, X), peer in zip(tables.items(), peers, strict=True):
+        ours = peel(X.drop(columns="y"), X["y"], cv=None).table
+        theirs = peer and f"{coverage_at_density(peer['coverage'], peer['density']):.3f}"
+        yield [
+            name,
+            theirs or "fails",
+            f"{coverage_at_density(ours['coverage'], ours['mean']):.3f}",
+        ]
+
+
+def false_and_true_boxes() -> Iterator[list[str]]:
+    random = np.random.default_rng(0)
+    X = random.random((2000, 10))
+    planted = (X[:, 0] > 0.6) & (np.abs(X[:, 1] - 0.5) < 0.2)
+    responses = {
+        "0/1, 0.7 inside and 0.15 outside": lambda: random.random(2000) < 0.15 + 0.55 * planted,
+        "normal, 1 deviation higher inside": lambda: planted + random.normal(size=2000),
+        "skewed to the left": lambda: -np.exp(random.normal(size=2000) - planted),
+    }
+    for name, draw in responses.items():
+        fits = [PRIMRegressor(max_boxes=1).fit(X, draw()).apply(X) == 0 for _ in range(N_RUNS)]
+        overlap = np.mean([(rows & planted).sum() / (rows | planted).sum() for rows in fits])
+        shuffled = (PRIMRegressor().fit(X, random.permutation(draw())) for _ in range(N_RUNS))
+        false = sum(bool(model.boxes_) for model in shuffled)
+        yield [name, str(sum(rows.any() for rows in fits)), f"{overlap:.2f}", str(false)]
+
+
+def main() -> None:
+    print_table(["Data", "Result"], published())
+    print_table(["Coverage at density 0.8", "EMA Workbench", "hingebox"], beside_ema())
+    header = ["Response", f"Found, of {N_RUNS}", "Overlap", f"Boxes once shuffled, of {N_RUNS}"]
+    print_table(header, false_and_true_boxes())
