@@ -73,9 +73,8 @@ def shared_legend(panel: Axes, owns_figure: bool) -> None:
     """Show one panel's legend above all panels, or inside it if the figure is the caller's."""
     handles, names = panel.get_legend_handles_labels()
     if owns_figure:
-        n_columns = min(len(names), 5)
-        place = "outside upper center"
-        panel.figure.legend(handles, names, loc=place, ncols=n_columns, fontsize=8, frameon=False)
+        style = {"ncols": min(len(names), 5), "fontsize": 8, "frameon": False}
+        panel.figure.legend(handles, names, loc="outside upper center", **style)
     else:
         panel.legend(fontsize=7, ncols=1 + len(names) // 6)
 
