@@ -15,6 +15,8 @@ from hingebox_reference.gam.splines import Spline, spline_bases
 
 MARGIN_CELLS, MARGIN_BENDS = 12, 4
 USUAL_DF = 4.0
+# A bend with a smaller sum of squares only tells apart values that are nearly equal.
+LEAST_SQUARES = 1e-3
 # A line stays, and a gap has an effect of its own, once its squared Z score passes this.
 LINE_CHARGE, GAP_CHARGE = 0.5, 4.0
 
@@ -44,7 +46,7 @@ class Batch(NamedTuple):
 
     def available(self) -> Ints:
         """Return how many of each term's bends or levels the rows can tell anything about."""
-        counts: Ints = (self.squares > (0.0 if self.basis is None else 1e-6)).sum(axis=1)
+        counts: Ints = (self.squares > (0.0 if self.basis is None else LEAST_SQUARES)).sum(axis=1)
         return counts
 
 
@@ -230,7 +232,7 @@ def _margin(
     spline = Spline(column, knots, False, spread, stiffness)
     _, (basis,), (squares,) = _bases([spline], values, weights, kernels)
     squares = squares[: min(MARGIN_BENDS, spread.n_distinct - 2)]
-    squares = squares[squares > 1e-3]
+    squares = squares[squares > LEAST_SQUARES]
     functions = basis[:, : 2 + len(squares)].T.copy()
     functions[2:] *= np.sqrt(spread.weight / squares)[:, None]
     functions[0, -4:] = 0.0
