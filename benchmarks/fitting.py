@@ -4,10 +4,13 @@ import os
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from itertools import tee
+from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.support.contest import ENTRANTS, peer_times, table
 from benchmarks.support.measure import duration, print_table, seconds
+from hingebox.plotting import COLOURS, MUTED
 
 TABLES = [
     ("tiny", 100, 10),
@@ -36,7 +39,32 @@ def rows(method: str) -> Iterator[list[object]]:
         yield [method, f"{kind}, {n_rows:,} x {n_columns}", duration(ours), reference, *peer]
 
 
+def draw(measured: list[list[object]]) -> None:
+    """Redraw the README's chart."""
+    from matplotlib.figure import Figure
+
+    figure, methods = Figure((8.0, 3.4), layout="constrained"), list(ENTRANTS)
+    ax = figure.add_subplot()
+    for at, (kind, n_rows, n_columns) in enumerate(TABLES):
+        points = [
+            (float(str(row[-1])), str(row[0])) for row in measured[at :: len(TABLES)] if row[-1]
+        ]
+        heights = [methods.index(method) + 0.08 * (at - 3) for _, method in points]
+        name = f"{kind}, {n_rows:,} x {n_columns}"
+        ax.plot([ratio for ratio, _ in points], heights, "o", color=COLOURS[at], label=name)
+    peers = {row[0]: str(row[4]).partition("(")[2][:-1] for row in measured if row[-1]}
+    ax.axvline(1.0, color=MUTED)
+    ax.set(xscale="log", xlabel="times as fast as the peer (defaults, one thread)")
+    ax.set_yticks(range(len(methods)), [f"{method} / {peers[method]}" for method in methods])
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.invert_yaxis()
+    ax.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right center", frameon=False, fontsize=8)
+    figure.savefig(Path(__file__).parents[1] / "docs/images/speed.png", dpi=110)
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
-    header = ["Method", "Table", "C", "Reference", "Fastest peer", "Ratio"]
-    print_table(header, (row for method in ENTRANTS for row in rows(method)))
+    shown, kept = tee(row for method in ENTRANTS for row in rows(method))
+    print_table(["Method", "Table", "C", "Reference", "Fastest peer", "Ratio"], shown)
+    draw(list(kept))

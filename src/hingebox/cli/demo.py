@@ -18,7 +18,7 @@ def demo(plot: str) -> None:
 
     matplotlib.use("agg")
     X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
-    model = MARSRegressor().fit(X, y.rename("progression"))
+    model = MARSRegressor(thresh=0.005).fit(X, y.rename("progression"))
     click.echo("Diabetes after one year, in 442 patients (Efron, Hastie, Johnstone, Tibshirani).\n")
     click.echo(model.summary())
     with replacing(plot) as draft:
