@@ -1,6 +1,6 @@
 """PRIM's boxes beside published ones and EMA Workbench's, and how often it finds a box in noise."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,9 @@ DENSITY, N_RUNS = 0.8, 200
 def published() -> Iterator[list[str]]:
     data = data_file("bryant_lempert_2010")
     X, y = data.loc[:, "Cellulosic cost":"Biomass backstop price"], data["Greater than 90%"]
-    for name, search in [("peel", peel), ("bump", bump)]:
-        box = search(X, y, peel_alpha=0.1).select(min_mean=0.75)
+    searches = {"peel": peel(X, y, peel_alpha=0.1), "bump": bump(X, y, peel_alpha=0.1)}
+    for name, boxes in searches.items():
+        box = boxes.select(min_mean=0.75)
         yield [
             f"Bryant and Lempert, {name}",
             f"coverage {box.coverage:.3f}, density {box.mean:.3f}",
@@ -52,20 +53,18 @@ def beside_ema() -> Iterator[list[str]]:
         tables[name] = as_frame(X, y=hits)
     peers = run_peer("ema", [*tables.values()], budget=0.0)
     for (name, X), peer in zip(tables.items(), peers, strict=True):
-        ours = peel(X.drop(columns="y"), X["y"], cv=None).table
-        theirs = peer and f"{coverage_at_density(peer['coverage'], peer['density']):.3f}"
-        yield [
-            name,
-            theirs or "fails",
-            f"{coverage_at_density(ours['coverage'], ours['mean']):.3f}",
-        ]
+        y, found = X.pop("y"), [peer and (peer["coverage"], peer["density"])]
+        for criterion in ("gain_per_row", "contrast", "mean"):
+            ours = peel(X, y, cv=None, criterion=criterion).table
+            found.append((ours["coverage"], ours["mean"]))
+        yield [name, *(f"{coverage_at_density(*pair):.3f}" if pair else "fails" for pair in found)]
 
 
 def false_and_true_boxes() -> Iterator[list[str]]:
     random = np.random.default_rng(0)
     X = random.random((2000, 10))
     planted = (X[:, 0] > 0.6) & (np.abs(X[:, 1] - 0.5) < 0.2)
-    responses = {
+    responses: dict[str, Callable[[], Any]] = {
         "0/1, 0.7 inside and 0.15 outside": lambda: random.random(2000) < 0.15 + 0.55 * planted,
         "normal, 1 deviation higher inside": lambda: planted + random.normal(size=2000),
         "skewed to the left": lambda: -np.exp(random.normal(size=2000) - planted),
@@ -80,6 +79,7 @@ def false_and_true_boxes() -> Iterator[list[str]]:
 
 def main() -> None:
     print_table(["Data", "Result"], published())
-    print_table(["Coverage at density 0.8", "EMA Workbench", "hingebox"], beside_ema())
+    header = ["Coverage at density 0.8", "EMA Workbench", "gain_per_row", "contrast", "mean"]
+    print_table(header, beside_ema())
     header = ["Response", f"Found, of {N_RUNS}", "Overlap", f"Boxes once shuffled, of {N_RUNS}"]
     print_table(header, false_and_true_boxes())

@@ -43,7 +43,7 @@ def growth() -> Iterator[list[str]]:
         frame, y = planted(n_rows)
         X, model = np.ascontiguousarray(frame), PRIMClassifier()
         calls = partial(one_trajectory, frame, y), partial(model.fit, X, y)
-        fitting = [seconds(call, 0.3, least=1) for call in calls]
+        fitting = [seconds(call, 0.3) for call in calls]
         predicting = [seconds(partial(model.predict, rows), 0.1) for rows in (X, X[:1])]
         yield [f"{n_rows:,}", *map(duration, fitting + predicting)]
 

@@ -19,12 +19,12 @@ if peer == "platypus":
     start = lambda X, y: Prim(X, 1.0 * y, 0.5, ">", peel_alpha=0.05)
 else:
     from ema_workbench.analysis.prim import Prim
-    start = lambda X, y: Prim(X, y, threshold=0.0, peel_alpha=0.05)
+    start = lambda X, y: Prim(X, y, threshold=0.5, peel_alpha=0.05)
 results = []
 for path in paths:
     X = pd.read_csv(path, float_precision="round_trip")
     y, times = X.pop("y").to_numpy(bool), []
-    X = X.astype({name: "category" for name in X.select_dtypes(exclude="number")})
+    X = X.astype({name: float if X[name].dtype.kind in "biuf" else "category" for name in X})
     try:
         while sum(times) <= float(budget):
             search = start(X, y)

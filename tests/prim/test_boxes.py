@@ -56,6 +56,7 @@ def test_queries_select_the_rows_of_the_box():
     X, y = awkward(600)
     X.columns = [name.replace("\n", " ") for name in X.columns]
     rows = harder(PRIMRegressor().fit(X, y), X)
+    rows["wait"] = pd.to_timedelta(rows["wait"])
     noise = np.random.default_rng(0).normal(size=(3, 600))
     boxes = [box for e in noise for box in list(peel(X, y + 3 * e, cv=None))[::9]]
     boxes += [peel(X, X[name].isna(), cv=None)[-1] for name in X.columns[[0, 2, 4]]]

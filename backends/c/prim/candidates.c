@@ -4,6 +4,9 @@
 #include "common/sort.h"
 #include "prim/peeler.h"
 
+/* Past the size of the cache, a walk would otherwise wait for each row's cell. */
+enum { LOOK_AHEAD = 48 };
+
 static inline void add(hb_prim_sums *sums, hb_prim_cell cell, double lowest) {
     sums->weight += cell.weight;
     sums->excess += cell.weight * (cell.response - lowest);
@@ -56,6 +59,8 @@ static inline __attribute__((always_inline)) void offer_side(hb_prim_peeler *pee
     int64_t count = list->count, n_seen = 0, n_live = 0, n_near = 0;
     hb_prim_sums far = {0}, near = {0};
     for (; n_seen < count && !hb_prim_reaches(far.weight, quota); n_seen++) {
+        if (n_seen + LOOK_AHEAD < count)
+            __builtin_prefetch(&cells[end[(n_seen + LOOK_AHEAD) * step]]);
         hb_prim_cell cell = cells[live[n_live] = end[n_seen * step]];
         n_live += cell.weight > 0;
         near = far;

@@ -1,6 +1,5 @@
 """Turning a numeric target into "of interest or not"."""
 
-
 import numpy as np
 
 from hingebox.parameters import number, one_of
