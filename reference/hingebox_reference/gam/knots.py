@@ -102,7 +102,9 @@ def place_knots(
         candidates = np.append(candidates, candidates[0] + period)
         below = np.append(below, below[0] + spread.weight)
     widths = (candidates[1:] - candidates[:-1]) / (candidates[-1] - candidates[0])
-    widths[widths < RESOLUTION] = 0.0
+    # Wrapping leaves equal values apart by the rounding of the input.
+    rounding = min(1e-15 * abs(candidates[0]) / period, 1e-4) if period else 0.0
+    widths[widths < max(RESOLUTION, rounding)] = 0.0
     spans: list[float] = ((widths**3 * (below[1:] - below[:-1])) ** 0.25).tolist()
     falling = sorted(filter(None, spans), reverse=True)
     coarse = _cell_size(falling, min(3 * df + 3, 2 * len(falling)))

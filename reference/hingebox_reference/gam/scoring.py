@@ -24,7 +24,7 @@ CLASS_CAUTION = 0.5
 SEARCH_STEPS = 25
 # The search ends with a step that moves less than this many dispersions.
 SEARCH_MOVEMENT = 0.1
-# After so small a step, df are matched once more. Going on would chase a separated outlier.
+# Steps that grow again from so small a one are chasing a separated outlier, so matching df ends.
 MATCH_MOVEMENT = 1e-3
 SWEEP_TOLERANCE, STEP_TOLERANCE, ROUGH_SHARE = 1e-10, 1e-8, 1e-2
 MAX_HALVINGS = 60
@@ -53,7 +53,7 @@ def local_scoring(
     values, deviance = response.null_predictors, response.null_deviance
     least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
     steps: list[Step] = []
-    converged, n_matched = False, SEARCH_STEPS
+    converged, n_matched, last_movement = False, SEARCH_STEPS, np.inf
     while len(steps) < max_steps and not converged:
         quadratic = response.quadratic(values)
         if not (steps and response.has_fixed_weights):
@@ -86,8 +86,9 @@ def local_scoring(
         converged = is_still and not halvings and (price is not None or not searching)
         if price is not None:
             searching = fit.movement > SEARCH_MOVEMENT * price and len(steps) < SEARCH_STEPS
-        if not searching and fit.movement <= MATCH_MOVEMENT:
-            n_matched = min(n_matched, len(steps) + 1)
+        if not searching and last_movement <= min(fit.movement, MATCH_MOVEMENT):
+            n_matched = min(n_matched, len(steps))
+        last_movement = fit.movement
     if response.name == "gamma":
         deviance = response.pearson(response.quadratic(values))
     dispersion = _dispersion(design, response, predictors[0].df(), deviance)
