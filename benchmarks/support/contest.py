@@ -9,6 +9,7 @@ from sklearn.impute import IterativeImputer
 
 import hingebox
 from benchmarks.support.measure import seconds
+from benchmarks.support.prim_peers import run_peer
 from benchmarks.support.r import as_frame, run_r
 from hingebox_reference.arrays import Floats
 
@@ -84,7 +85,7 @@ try({{
 }}, silent = TRUE)
 """
 
-PATIENCE = 20
+PATIENCE = 15
 
 
 def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tuple[str, float]]:
@@ -94,6 +95,8 @@ def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tupl
         script = _SCRIPT.format(**peer._asdict(), n_new=n_new, patience=PATIENCE)
         for call, elapsed in run_r(script, data=as_frame(X, y=y)).items():
             times[call].append((float(elapsed[0]), peer.name))
+    if method == "prim" and (box := run_peer("platypus", [as_frame(X, y=y > np.median(y))])[0]):
+        times["fit"].append((box["seconds"], "Platypus, one box"))
     if method == "impute" and isinstance(X, np.ndarray):
         imputer, new = IterativeImputer(), X[np.arange(n_new) % len(X)]
         times["fit"].append((seconds(lambda: imputer.fit(X), 0.3, 1), "IterativeImputer"))
