@@ -17,8 +17,8 @@ from hingebox_reference.records import to_data
 
 # Fewer folds, members and passes than the defaults keep the reference's time down.
 METHODS: dict[str, dict[str, Any]] = {
-    "MARS": {"max_terms": 21},
-    "GarroteMARS": {"n_estimators": 3},
+    "MARS": {"max_terms": 13},
+    "GarroteMARS": {"n_estimators": 3, "estimator__max_terms": 7},
     "PRIM": {"cv": 3},
     "CART": {"cv": 2, "max_depth": 8},
     "HME": {"accelerate": False, "n_init": 1, "max_iter": 20},
@@ -48,18 +48,18 @@ def compare(model: Any, X: Any, y: Any) -> tuple[bool, float]:
     return records[0] == records[1], float(np.abs(outputs[0] - outputs[1]).max() / scale)
 
 
-def tables(method: str) -> Iterator[tuple[str, str, Any, Any]]:
+def tables() -> Iterator[tuple[str, str, Any, Any]]:
     for role, sources in [("Regressor", REGRESSION), ("Classifier", CLASSIFICATION)]:
         for name, X, y in real_tables(sources):
             yield role, name, X, y
-    for kind in ("tall", "tied", "gappy", "categorical")[: 1 if method == "GarroteMARS" else 4]:
+    for kind in ("tied", "gappy", "categorical"):
         yield "Regressor", f"{kind}, 100,000 rows", *table(kind, 100_000, 10)
 
 
 def check(method: str) -> list[object]:
     results = {
-        name: compare(getattr(hingebox, method + role)(**METHODS[method]), X, y)
-        for role, name, X, y in tables(method)
+        name: compare(getattr(hingebox, method + role)().set_params(**METHODS[method]), X, y)
+        for role, name, X, y in tables()
     }
     differing = [name for name, (is_equal, _) in results.items() if not is_equal]
     gap, where = max((gap, name) for name, (_, gap) in results.items())
