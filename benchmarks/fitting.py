@@ -26,7 +26,7 @@ MOST_REFERENCE_CELLS = 10_000
 
 def rows(method: str) -> Iterator[list[object]]:
     for kind, n_rows, n_columns in TABLES:
-        X, y = table(kind, n_rows, n_columns, with_gaps=method == "impute")
+        X, y = table(kind, n_rows, n_columns, with_gaps=method.startswith("impute"))
         fit = partial(ENTRANTS[method].make().fit, X, y)
         ours, reference = seconds(fit, 0.3, 1), ""
         if n_rows * n_columns <= MOST_REFERENCE_CELLS:

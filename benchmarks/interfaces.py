@@ -39,9 +39,9 @@ def command(*arguments: object) -> str:
 
 
 def measure(method: str, folder: Path) -> dict[str, str]:
-    X, y = table("tall", N_ROWS, 10, with_gaps=method == "impute")
+    X, y = table("tall", N_ROWS, 10, with_gaps=method.startswith("impute"))
     new, model, times = X[np.arange(N_NEW) % N_ROWS], ENTRANTS[method].make(), {}
-    apply = model.transform if method == "impute" else model.predict
+    apply = model.transform if method.startswith("impute") else model.predict
     ways: dict[str, Callable[[Any], Any]] = {
         "polars": lambda values: pl.from_pandas(as_frame(values)),
         "pandas": as_frame,
@@ -65,7 +65,7 @@ def measure(method: str, folder: Path) -> dict[str, str]:
     flags = [
         f"--{key.replace('_', '-')}={value}" for key, value in ENTRANTS[method].options.items()
     ]
-    if method == "impute":
+    if method.startswith("impute"):
         times["`hingebox fit` or `impute`"] = command("impute", csv, *flags)
     else:
         fit = "fit", method, csv, "--target", "y", "--save", saved

@@ -68,7 +68,8 @@ ENTRANTS = {
         {},
         (Peer("mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE)"),),
     ),
-    "impute": Entrant("Imputer", {"strategy": "linear"}, ()),
+    "impute": Entrant("Imputer", {}, ()),
+    "impute-linear": Entrant("Imputer", {"strategy": "linear"}, ()),
 }
 
 _SCRIPT = """
@@ -97,7 +98,7 @@ def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tupl
             times[call].append((float(elapsed[0]), peer.name))
     if method == "prim" and (box := run_peer("platypus", [as_frame(X, y=y > np.median(y))])[0]):
         times["fit"].append((box["seconds"], "Platypus, one box"))
-    if method == "impute" and isinstance(X, np.ndarray):
+    if method.startswith("impute") and isinstance(X, np.ndarray):
         imputer, new = IterativeImputer(), X[np.arange(n_new) % len(X)]
         times["fit"].append((seconds(lambda: imputer.fit(X), 0.3, 1), "IterativeImputer"))
         if n_new:
