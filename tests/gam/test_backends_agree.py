@@ -9,7 +9,9 @@ from hingebox_backends.c.binding import lib
 from hingebox_backends.c.gam import CKernels
 from hingebox_conformance.compare import first_difference
 from hingebox_conformance.methods.gam import SUITE, Inputs
+from hingebox_conformance.runner import failures
 from hingebox_conformance.tables import random_response, random_table, random_weights
+from hingebox_conformance.vectors import generated_vectors
 from hingebox_reference.gam.curves import Bundle, Curve, Shape
 from hingebox_reference.gam.kernels import Rows
 from hingebox_reference.gam.settings import GamSettings, TermRequest
@@ -32,6 +34,11 @@ def test_a_large_case(family, df):
     expected, found = (SUITE.run(inputs, load_backend(name)) for name in ("reference", "c"))
     tolerances = SUITE.tolerances(inputs, expected)
     assert first_difference(to_data(expected), to_data(found), tolerances) is None
+
+
+@pytest.mark.parametrize("seed", [2892, 3035], ids=["a line left out", "a df that swings"])
+def test_rounding_does_not_steer_the_fit(seed):
+    assert not failures(SUITE, generated_vectors(SUITE, 1, seed), load_backend("c"))
 
 
 def test_every_instruction_set_and_thread_count_gives_the_same_bits(instruction_set):

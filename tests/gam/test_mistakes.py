@@ -20,6 +20,7 @@ MISTAKES = {
     ),
     "penalty ties reversed": wrapped(kernels, "first_highest", last_of_the_tied),
     "df matched only once": (scoring, "SEARCH_STEPS", 1),
+    "df matched without damping": (smoothers, "LEAST_SWING", np.inf),
     "no step halving": (scoring, "MAX_HALVINGS", 0),
     "no ridge for separated classes": (scoring, "LINK_RIDGES", (0.0, 0.0)),
     "every gap has an effect": (design, "GAP_CHARGE", 1e-9),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Bools, Floats
 from hingebox_reference.gam import lines, smoothers
 from hingebox_reference.gam.design import Design
 from hingebox_reference.gam.kernels import GamKernels, Sweep
@@ -34,6 +34,7 @@ class Predictor:
         self.joint_penalties[0] = 0.0
         self.batch_penalties: list[Floats] = []
         self.spectra: list[Spectrum] = []
+        self._dampers = [smoothers.Damper(len(goals.df)) for goals in self.goals]
 
     def reweigh(self, weights: Floats, rematch: bool, searching: bool, are_own: bool) -> None:
         """Rebuild the smoothers for new working weights. The function stays the same.
@@ -44,22 +45,23 @@ class Predictor:
         self.products = lines.weighted_products(self.design.joint, weights)
         old, self.spectra = self.spectra, []
         for at, batch in enumerate(self.design.batches):
+            goals = self.goals[at]
+            held = (goals.is_auto & (not searching)) | (not rematch)
             if are_own and batch.rows.dense is None:
                 spectrum = smoothers.own_spectrum(batch)
             else:
                 last = old[at] if old else None
-                held = (self.goals[at].is_auto & (not searching)) | (not rematch)
                 ridge = self.scales.ridge
                 spectrum = smoothers.decompose(batch, weights, ridge, self._kernels, last, held)
             self.spectra.append(spectrum)
-            goals = self.goals[at]
             if not old:
                 self.batch_penalties.append(self._matched(at))
                 continue
-            self._turn(at, old[at], spectrum)
+            self._turn(at, old[at], spectrum, held)
             if rematch and not goals.is_auto.all():
                 penalties = self.batch_penalties[at]
-                self.batch_penalties[at] = np.where(goals.is_auto, penalties, self._matched(at))
+                wanted = np.where(goals.is_auto, penalties, self._matched(at))
+                self.batch_penalties[at] = self._dampers[at].approach(penalties, wanted)
 
     def begin_step(self, dispersion: float | None) -> None:
         """With a dispersion, the coming sweeps choose the penalties that are left to the data."""
@@ -144,13 +146,15 @@ class Predictor:
             return smoothers.match_df(information, goals)
         return np.where(goals.is_auto, self.scales.level, goals.least_penalty)
 
-    def _turn(self, at: int, old: Spectrum, new: Spectrum) -> None:
+    def _turn(self, at: int, old: Spectrum, new: Spectrum, held: Bools) -> None:
         if old.rotation is None or new.rotation is None:
             return
         assert old.straight is not None and new.straight is not None
         coef = self.batch_coef[at][..., None]
         turned = new.rotation.transpose(0, 2, 1) @ (old.rotation @ coef)
         shed = (new.straight @ turned - old.straight @ coef)[..., 0]
+        # Rounding must not stir a line that was left out: backfitting would forget its sweeps.
+        shed[held, 1] = 0.0
         coef[:] = turned
         self.joint_coef[self.goals[at].lines] += shed[:, 1]
         self.joint_coef[0] += shed[:, 0].sum()

@@ -12,6 +12,8 @@ from hingebox_reference.gam.splines import gram
 # The penalties that a search may choose, in units of the constant model's working weight.
 LADDER = np.append(np.inf, 2.0 ** np.arange(36, -13, -1))
 START_DF = 5.0
+# Moves of a penalty's logarithm while its df is matched.
+LEAST_SWING, REACH_GROWTH = 0.05, 1.2
 
 
 class Scales(NamedTuple):
@@ -119,6 +121,22 @@ def match_df(information: Floats, goals: Goals) -> Floats:
             break
         penalties = moved
     return np.where(goals.df > 0, moved, np.inf)
+
+
+class Damper:
+    """Limits each penalty's move, since a matched penalty changes the weights that it matched."""
+
+    def __init__(self, n_terms: int) -> None:
+        self._reach, self._last = np.full(n_terms, np.inf), np.zeros(n_terms)
+
+    def approach(self, penalties: Floats, wanted: Floats) -> Floats:
+        gap = np.log(np.divide(wanted, penalties, np.ones(len(wanted)), where=wanted != penalties))
+        half = abs(self._last) / 2
+        swings = (gap * self._last < 0) & (np.minimum(abs(gap), half) > LEAST_SWING)
+        self._reach = np.where(swings, half, self._reach * REACH_GROWTH)
+        self._last = gap.clip(-self._reach, self._reach)
+        moved: Floats = penalties * np.exp(self._last)
+        return moved
 
 
 def fixed_smoothers(spectrum: Spectrum, penalties: Floats) -> Smoothers:
