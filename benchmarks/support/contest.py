@@ -86,7 +86,7 @@ try({{
 }}, silent = TRUE)
 """
 
-PATIENCE = 15
+PATIENCE = 10
 
 
 def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tuple[str, float]]:
