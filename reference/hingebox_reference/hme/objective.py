@@ -12,6 +12,7 @@ from hingebox_reference.hme.settings import HmeSettings, Shape
 from hingebox_reference.hme.shrinkage import MIN_PENALTY, Shrinkage
 from hingebox_reference.hme.tree import Parameters, layers
 
+LONGEST_STEP = 10.0
 MIN_VARIANCE = 1e-6
 POOLING_ROWS = 8.0
 """The experts' variances are drawn toward each other with the weight of this many rows."""
@@ -96,7 +97,7 @@ class Objective:
             self._gate_shrinkages, sums.gate_curvatures, strict=True
         ):
             coef = layer.of(gates)
-            coef += shrinkage.step(coef, layer.of(sums.gate_slopes), curvatures)
+            coef += _shortened(shrinkage.step(coef, layer.of(sums.gate_slopes), curvatures))
         steps = self.expert_steps(point)
         if not self.sample.is_classes:
             fall = steps * (2.0 * sums.expert_slopes - steps @ sums.expert_curvatures)
@@ -110,10 +111,17 @@ class Objective:
         offsets, slopes = experts - self.pooled.coef, sums.expert_slopes
         step, curvatures = self._expert_shrinkage.step, sums.expert_curvatures
         if self.sample.is_classes:
-            return step(offsets, slopes, curvatures)
+            return _shortened(step(offsets, slopes, curvatures))
         # Each response is a network of its own, with one score.
         scales = variances[:, :, None, None]
         return step(offsets[:, :, None], slopes[:, :, None], curvatures[:, None], scales)[:, :, 0]
+
+
+def _shortened(steps: Floats) -> Floats:
+    """A saturated softmax has almost no curvature, so its steps would swing ever wider (H6)."""
+    longest = np.abs(steps).max(axis=(1, 2), keepdims=True)
+    shortened: Floats = steps * (LONGEST_STEP / np.maximum(longest, LONGEST_STEP))
+    return shortened
 
 
 def _harmonic_mean(variances: Floats) -> Floats:

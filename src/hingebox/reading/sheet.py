@@ -61,10 +61,12 @@ class Sheet:
         """
         text_types = self.layout.text_types(self._gaps, as_text)
         unfinished = b""
-        for data, is_last, columns in self._parse_ahead(text_types):
-            if columns and not unfinished:
-                first, self._next_row = self._next_row, self._next_row + len(columns[0])
-                yield Block(pd.RangeIndex(first, self._next_row), columns)
+        for data, is_last, parsed in self._parse_ahead(text_types):
+            if parsed and not unfinished:
+                block, n_lines = parsed
+                first, self._next_row = self._next_row, self._next_row + n_lines
+                self._n_blank += n_lines - len(block.rows)
+                yield block._replace(rows=block.rows + first)
             else:
                 text = (unfinished + data).decode()
                 block, unfinished = self._parse_row_by_row(text, is_last, keep_empty)
@@ -75,7 +77,7 @@ class Sheet:
             self._note(f"Skipped {count_of(self._n_blank, 'blank row')}.")
 
     def _parse_ahead(self, text_types: dict[int, Any]) -> Iterator[tuple[bytes, bool, Any]]:
-        """Yield each block, whether it is the last, and its columns if it is regular."""
+        """Yield each block, whether it is the last, and its parse if it is regular."""
         size = min(MAX_BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(self.names))
         n_threads = min(MAX_THREADS, thread_count(-1))
         waiting: deque[tuple[bytes, bool, Future[Any]]] = deque()
@@ -108,8 +110,8 @@ class Sheet:
                 raise InputError(f"A line is longer than the limit of {MAX_ROW_BYTES:,} bytes.")
         return data
 
-    def _parse_regular(self, data: bytes, text_types: dict[int, Any]) -> list[Any] | None:
-        """Parse a block in which each line is one full row; return None for any other."""
+    def _parse_regular(self, data: bytes, text_types: dict[int, Any]) -> tuple[Block, int] | None:
+        """Parse a block whose lines are full rows or empty, and count them; None for any other."""
         separator, width = self.layout.separator, len(self.names)
         plain = [at for at in range(width) if at not in text_types]
         if not data or b"\0" in data:
@@ -133,13 +135,19 @@ class Sheet:
         line_end = b"\n" if b"\n" in data else b"\r"
         n_lines = _count(data, line_end) + (not data.endswith(line_end))
         columns: list[Any] = [cells.values for _, cells in frame.items()]
-        if frame.shape != (n_lines, width) or any(columns[n].dtype.kind not in "if" for n in plain):
+        rows = pd.RangeIndex(n_lines)
+        # With one column, an empty line is a row with a gap.
+        if len(frame) < n_lines and width > 1:
+            rows = rows[_filled_lines(data, line_end)[:n_lines]]
+        if frame.shape != (len(rows), width) or any(
+            columns[n].dtype.kind not in "if" for n in plain
+        ):
             return None
         # pandas pads a short row in silence, so count the separators.
-        extra = _count(data, separator.encode()) - n_lines * (width - 1)
+        extra = _count(data, separator.encode()) - len(rows) * (width - 1)
         if b'"' in data:
             extra -= sum(_count_in_cells(columns[at], separator) for at in text_types)
-        return None if extra or _has_blank_row(columns) else columns
+        return None if extra or _has_blank_row(columns) else (Block(rows, columns), n_lines)
 
     def _parse_row_by_row(self, text: str, is_last: bool, keep_empty: bool) -> tuple[Block, bytes]:
         """Return the rows, and the start of a row whose quoted cell runs into the next block."""
@@ -200,6 +208,14 @@ def _count(data: bytes, character: bytes) -> int:
     codes, step = np.frombuffer(data, np.uint8), 1 << 18
     starts = range(0, len(codes), step)
     return sum(int(np.count_nonzero(codes[at : at + step] == ord(character))) for at in starts)
+
+
+def _filled_lines(data: bytes, line_end: bytes) -> Any:
+    """Say of each line whether it holds more than its line end."""
+    codes = np.frombuffer(data, np.uint8)
+    ends = np.append(np.flatnonzero(codes == ord(line_end)), len(codes))
+    lengths = np.diff(ends, prepend=-1) - 1
+    return lengths > (codes[ends - 1] == ord("\r"))
 
 
 def _count_in_cells(cells: Any, character: str) -> int:
