@@ -116,6 +116,9 @@ class Sheet:
         plain = [at for at in range(width) if at not in text_types]
         if not data or b"\0" in data:
             return None
+        # Before 3.1, pandas can loop forever on a padded line after a bare carriage return.
+        if b"\r" in data and (b"\r " in data or b"\r\t" in data):
+            return None
         # A first row of our own fixes the width, and keeps pandas from converting categories.
         lead = separator.join("?" if at in text_types else "0" for at in range(width)) + "\n"
         try:
