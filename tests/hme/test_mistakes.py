@@ -26,6 +26,7 @@ MISTAKES = {
     "no variance floor": (objective, "MIN_VARIANCE", 1e-12),
     "arithmetic mean of the variances": (objective, "_harmonic_mean", lambda v: v.mean(axis=0)),
     "no halving": (em, "MAX_HALVINGS", 1),
+    "no cap on steps": (objective, "LONGEST_STEP", 1e300),
     "race ties reversed": wrapped(restarts, "first_highest", last_of_the_tied),
     "tree ties reversed": wrapped(starts, "first_highest", last_of_the_tied),
     "a first round too short": (restarts, "FIRST_ROUND_PASSES", 1),

@@ -92,10 +92,14 @@ def _em_cases() -> Iterator[Described]:
     yield "separated classes", "H3 H4 H9", "no penalty on logistic experts", sharp
     three = _inputs(X, np.digitize(y, [0.2, 0.5]), n_classes=3, expert_ridge=0.03)
     yield "three classes", "H3 H5", "a diagonal Hessian", three
-    X, y = _base(40, 4)
     loose: dict[str, Any] = {"expert_ridge": 1e-4, "gate_ridge": 1e-4, "max_iter": 20}
-    overshoot = _inputs(X, np.digitize(y, [0.2, 0.5]), n_classes=3, shapes=((3,),), **loose)
-    yield "halving", "H7", "taking a step that lowers the objective", overshoot
+    for name, rule, catches, seed in [
+        ("halving", "H7", "taking a step that lowers the objective", 14),
+        ("a long step", "H6", "no cap on the step of a softmax", 4),
+    ]:
+        X, y = _base(40, seed)
+        overshoot = _inputs(X, np.digitize(y, [0.2, 0.5]), n_classes=3, shapes=((3,),), **loose)
+        yield name, rule, catches, overshoot
     spread = _inputs(X, y)._replace(share=0.05)
     yield "distribution", "H13 H14", "a variance without the spread between experts", spread
     for extrapolation in (0.0, np.inf):
