@@ -18,6 +18,7 @@ MISTAKES = {
     "spans count rows": wrapped(
         knots, "eligible_knots", lambda f, w, *spans: f(np.ones_like(w), *spans)
     ),
+    "no limit on knots": wrapped(forward, "spans", lambda f, n, *a: f(min(n, 100_000), *a)),
     "candidate ties reversed": wrapped(search, "first_highest", last_of_the_tied),
     "deletion ties reversed": wrapped(deletion, "first_lowest", last_of_the_tied),
     "one charge for any degree": (MarsSettings, "knot_penalty", 3.0),

@@ -3,14 +3,16 @@
 
 #include "mars/search.h"
 
-enum { MAX_LEVELS = 65000, SMALLEST_BIN = 5 };
+enum { MAX_LEVELS = 65000, SMALLEST_BIN = 5, ENOUGH_BINS = 400 };
 static const double COARSENESS = 0.8, WIDEST = 2.5;
 
 /* The slack in a bin's bound grows as size^2 / rank^1.5, for the rank counted from the nearer end,
- * so these sizes keep it even. Bins beside a knot of the model are always scanned, hence the cap. */
+ * so these sizes keep it even. Bins beside a knot of the model are always scanned, hence the cap.
+ * More than ENOUGH_BINS would leave each only a few rows of a block, and overflow the cache. */
 static int64_t bin_size(int64_t place, int64_t n_rows) {
     double rank = (double)hb_imin(place, n_rows - place);
-    double size = hb_min(COARSENESS * sqrt(rank * sqrt(rank)), WIDEST * sqrt((double)n_rows));
+    double cap = hb_max(WIDEST * sqrt((double)n_rows), (double)n_rows / ENOUGH_BINS);
+    double size = hb_min(COARSENESS * sqrt(rank * sqrt(rank)), cap);
     return hb_imax(SMALLEST_BIN, (int64_t)size);
 }
 

@@ -9,6 +9,8 @@ from hingebox_reference.weights import HALF
 
 TERM_LIMIT = 2000
 SPAN_LEVEL = 0.05
+# Closer knots than these differ by less than the tie tolerance, and only cost time to tell apart.
+MOST_DEFAULT_KNOTS = 20_000
 # Rows times terms, which bounds the memory of a default fit.
 MOST_DEFAULT_CELLS = 600_000_000
 
@@ -59,4 +61,5 @@ def spans(
     if in_product and endspan is None:
         end = min(3 * end, max(end, n_rows // 3))
     chance = -math.log(1.0 - SPAN_LEVEL) / (n_columns * max(1, n_rows))
-    return Spans(minspan or max(1, int(-math.log2(chance) / 2.5)), end)
+    minimum = max(1, int(-math.log2(chance) / 2.5), n_rows // MOST_DEFAULT_KNOTS)
+    return Spans(minspan or minimum, end)

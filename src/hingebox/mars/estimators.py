@@ -49,7 +49,7 @@ class MARSRegressor(RegressorMixin, BaseMARS[MarsRegression]):  # type: ignore[m
         GCV's charge for each knot. None is 3, or 2 for an additive model.
     minspan, endspan : int or None
         The rows between candidate knots, and those kept free of knots at each end. None follows
-        Friedman's formulas.
+        Friedman's formulas, but tries at most about 20,000 knots on an input.
     thresh : float or None
         The forward pass stops when a step would add less than this to R². None keeps the steps
         that stand out from noise.

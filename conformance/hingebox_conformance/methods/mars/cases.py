@@ -67,6 +67,9 @@ def _search_cases() -> Iterator[Described]:
         yield f"{end} end span", "M5", "an end span off by one", kink
     spaced = _inputs(x, np.abs(x - 17), minspan=6, endspan=3, max_terms=3)
     yield "minimum span", "M5", "marks that are not centred", spaced
+    thinned = _inputs(x, np.abs(x - 17), max_terms=3)
+    counts = np.where(x % 39 == 0, 1e6, 9.0)
+    yield "many rows", "M5", "too many knots to tell apart", thinned._replace(weights=counts)
     heavy = np.repeat([0.0, 1.0, 2.0, 3.0], [2, 8, 4, 1])
     held = _inputs(heavy, np.abs(heavy - 1), minspan=3, endspan=8)
     yield "heavy value", "M5", "passing over a value that holds a span", held
