@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,6 +19,18 @@ class Fold(NamedTuple):
     def train_weights(self, weights: Floats) -> Floats:
         """Return the weights with 0 outside the training rows, so that folds can share a sort."""
         return weights * np.bincount(self.train, minlength=len(weights))
+
+
+def usable_folds(folds: Iterable[Fold], weights: Floats) -> tuple[list[Fold], float]:
+    """Return the folds that have weight in both parts, and the total weight that they test."""
+    usable, tested = [], 0.0
+    for fold in folds:
+        if (weight := float(weights[fold.test].sum())) and weights[fold.train].any():
+            usable.append(fold)
+            tested += weight
+    if not usable:
+        raise InputError("Cross-validation needs a fold with weight in both its parts.")
+    return usable, tested
 
 
 class Mapper(Protocol):

@@ -1,22 +1,26 @@
 """What all estimators share: checking parameters, reading input, holding and saving a record."""
 
+import sys
 import warnings
 from os import PathLike
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from hingebox.parameters import Allowed, check_parameters
+from hingebox.parameters import Allowed, check_parameter, check_parameters, whole
+from hingebox.table.frames import aligned
 from hingebox.table.inputs import encode_table
 from hingebox.table.schema import Schema
+from hingebox.table.target import numeric_target
 from hingebox.training import TargetKind, Training, read_training
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import ColumnError, InputError
 
 Record = TypeVar("Record")
+FINITE = sys.float_info.max
 
 
 class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
@@ -49,13 +53,7 @@ class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model. A fit that fails leaves the estimator as it was."""
-        training = self._read_training(X, y, sample_weight)
-        try:
-            record = self._fit_record(training)
-        except ColumnError as error:
-            name = training.schema.columns[error.column].name
-            raise InputError(f"Column {name!r} {error.cause}") from None
-        return self._hold(training.schema, record)
+        return self._fit_on(self._read_training(X, y, sample_weight))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, which `hingebox.load` reads back exactly."""
@@ -98,6 +96,15 @@ class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
         for name, value in arguments.items():
             if name not in ("self", "__class__"):
                 setattr(self, name, value)
+
+    def _fit_on(self, training: Training, **per_row: Any) -> Self:
+        """`per_row` has any further arguments of a method's own `fit`."""
+        try:
+            record = self._fit_record(training, **per_row)
+        except ColumnError as error:
+            name = training.schema.columns[error.column].name
+            raise InputError(f"Column {name!r} {error.cause}") from None
+        return self._hold(training.schema, record)
 
     def _hold(self, schema: Schema, record: Record) -> Self:
         self.schema_, self.record_ = schema, record
@@ -142,6 +149,32 @@ class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
         return tags
 
 
+class Regressor(RegressorMixin):  # type: ignore[misc]
+    """Residuals for an Estimator that has predict. List it before Estimator as a base."""
+
+    _target_kind: ClassVar[TargetKind] = "number"
+
+    def plot_residuals(self, X: Any, y: Any, ax: Any = None, response: int = 0) -> Any:
+        """Draw the residuals of some rows against their predictions."""
+        from hingebox.plotting import plot_residuals
+
+        names = self._schema.target.names
+        check_parameter("response", response, whole(0, len(names) - 1))
+        fitted = self.predict(X).reshape(-1, len(names))[:, response]
+        observed = self._responses(X, y, len(fitted))[:, response]
+        return plot_residuals(fitted, observed - fitted, names[response], ax)
+
+    def _responses(self, X: Any, y: Any, n_rows: int) -> Floats:
+        """Encode the y of new rows as rows by responses, in the order of training."""
+        target, values = numeric_target(aligned(y, X, "y"), n_rows, allow_several=True)
+        names = self._schema.target.names
+        if len(target.names) != len(names):
+            raise InputError(f"y has {len(target.names)} responses, and the model {len(names)}.")
+        if hasattr(y, "columns") and set(target.names) == set(names) and target.names != names:
+            return values[:, [target.names.index(name) for name in names]]
+        return values
+
+
 class Classifier(ClassifierMixin):  # type: ignore[misc]
     """Labels for an Estimator that has predict_proba. List it before Estimator as a base."""
 
@@ -163,3 +196,9 @@ def require(holds: bool, cause: str) -> None:
     """Refuse a loaded record."""
     if not holds:
         raise InputError(cause)
+
+
+def holds(values: Any, shape: tuple[int, ...] | None, low: float, high: float) -> bool:
+    """Say whether part of a loaded record has a shape (None is any), and lies within limits."""
+    array = np.asarray(values)
+    return shape in (None, array.shape) and bool(np.all((low <= array) & (array <= high)))

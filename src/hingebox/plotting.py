@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from hingebox.table.schema import Column
@@ -52,6 +53,20 @@ def panels(
 def drawn(axes: list[Axes]) -> Any:
     """Return what a plot method hands back: one axes, or an array of them."""
     return axes[0] if len(axes) == 1 else np.array(axes, dtype=object)
+
+
+def say_none(panel: Axes, message: str) -> None:
+    """Fill a panel that has nothing to show."""
+    panel.text(0.5, 0.5, message, ha="center", color=MUTED, fontsize=9, transform=panel.transAxes)
+    panel.set_axis_off()
+
+
+def series_colours(count: int) -> list[tuple[float, float, float]]:
+    """Return a colour for each class, response or expert. Past the palette, hues go round."""
+    if count < len(COLOURS):
+        return [to_rgb(colour) for colour in COLOURS[:count]]
+    turns = 0.382 * np.arange(count)[:, None] + np.arange(3) / 3.0
+    return [(red, green, blue) for red, green, blue in 0.5 + 0.38 * np.cos(2.0 * np.pi * turns)]
 
 
 def figure_of(plotted: Any) -> Figure:

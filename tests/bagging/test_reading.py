@@ -17,8 +17,8 @@ from hingebox import (
     MARSRegressor,
     NonNegativeGarrote,
 )
-from hingebox.bagging.labels import short_names
 from hingebox.plotting import figure_of
+from hingebox.text import short_names
 from hingebox_reference.bagging.reading import term_tree
 from hingebox_reference.mars.terms import Factor
 from samples import base

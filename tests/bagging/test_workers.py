@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from joblib import parallel_config
 
 import hingebox
 from hingebox import BaggedMARSClassifier, GarroteMARSRegressor
@@ -25,19 +24,6 @@ def records(**options):
     garrote = GarroteMARSRegressor(n_estimators=12, **options).fit(X, y)
     bagged = BaggedMARSClassifier(n_estimators=6, **options).fit(X, y > y.median())
     return to_data([garrote.record_, bagged.record_])
-
-
-def test_a_dask_cluster_fits_the_members_and_gives_the_same_bits():
-    distributed = pytest.importorskip("distributed")
-    expected = records()
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
-    with cluster, distributed.Client(cluster) as client, parallel_config(backend="dask"):
-        assert records(n_jobs=-1) == expected
-        assert records() == expected
-        executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert sum(executed.values()) >= 4
 
 
 def test_threads_give_the_same_bits_and_a_progress_bar(capsys):
@@ -66,5 +52,5 @@ def test_the_command_line_fits_and_saves(method, title, tmp_path):
     arguments = [method, str(tmp_path / "data.csv"), "--target", "outcome", "--save", str(saved)]
     result = CliRunner().invoke(main, ["fit", *arguments])
     assert result.exit_code == 0, result.output
-    assert f"{title} MARS regression on 80 rows" in result.output
+    assert f"{title} MARS regression of outcome on 80 rows" in result.output
     assert hingebox.load(saved).score(X, y) > 0.4

@@ -12,6 +12,7 @@ distributed = pytest.importorskip("distributed")
 JOBS = {
     "MARSRegressor": {"prune": "cv"},
     "GarroteMARSRegressor": {"n_estimators": 6},
+    "BaggedMARSRegressor": {"n_estimators": 6, "n_jobs": -1},
     "PRIMRegressor": {},
     "CARTRegressor": {},
     "HMERegressor": {"n_init": 4},

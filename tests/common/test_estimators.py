@@ -129,3 +129,9 @@ def test_plot_draws_on_a_new_figure_or_on_given_axes(estimator):
     assert figure_of(model.plot(ax=ax)) is figure
     figure.canvas.draw()
     assert any(panel.has_data() or panel.texts for panel in figure.axes)
+
+
+def test_counts_may_add_up_to_far_more_rows_than_any_table_has(estimator):
+    X, y = base(60)
+    model = fitted(estimator, X, y, sample_weight=np.full(60, 1e13))
+    assert np.isfinite(output(model, X)).all()

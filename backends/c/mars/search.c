@@ -135,7 +135,7 @@ int hb_mars_open_parent(hb_mars_search *search, int32_t parent, const uint8_t *u
                         int64_t minspan, int64_t endspan) {
     if (parent < 0 || parent >= search->n_parents || search->parents[parent].slots ||
         (parent > 0 && !search->parents[0].slots) ||
-        minspan < 1 || minspan > INT32_MAX || endspan < 0 || endspan > INT32_MAX)
+        minspan < 1 || minspan > INT64_MAX / 4 || endspan < 0 || endspan > INT32_MAX)
         return HB_BAD_ARGUMENT;
     search->parents[parent].minspan = minspan;
     search->parents[parent].endspan = endspan;

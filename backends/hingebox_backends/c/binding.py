@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hingebox_backends._kernels import ffi, lib
 from hingebox_reference.arrays import Floats, RowOrder
 
-__all__ = ["check", "ffi", "lib", "pointer", "sort_columns", "table_pointer"]
+__all__ = ["check", "ffi", "lib", "pointer", "sort_columns", "strided_table", "table_pointer"]
 
 _ARRAY_TYPES = {
     name: (np.dtype(dtype), ffi.typeof(f"{name}[]"))
@@ -39,6 +39,14 @@ def pointer(array: NDArray[Any], c_type: str = "double") -> Any:
 def table_pointer(values: Floats) -> Any:
     """Point at a table column after column, copying it only if it is stored otherwise."""
     return pointer(np.ascontiguousarray(values.T))
+
+
+def strided_table(values: Floats) -> tuple[Any, int, int, int, int]:
+    """Return a table as it is stored: a pointer, its shape, and the steps by row and by column."""
+    n_rows, n_columns = values.shape
+    if values.flags.c_contiguous:
+        return pointer(values), n_rows, n_columns, n_columns, 1
+    return table_pointer(values), n_rows, n_columns, 1, n_rows
 
 
 def check(status: int) -> None:

@@ -5,7 +5,15 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox_backends.c.binding import check, ffi, lib, pointer, sort_columns, table_pointer
+from hingebox_backends.c.binding import (
+    check,
+    ffi,
+    lib,
+    pointer,
+    sort_columns,
+    strided_table,
+    table_pointer,
+)
 from hingebox_reference.arrays import Floats, Ints, RowOrder
 from hingebox_reference.cart.model import Splits, Tree
 from hingebox_reference.cart.settings import Criterion, Problem
@@ -105,11 +113,6 @@ class CKernels:
         if list(map(len, arrays)) != [*sizes, n_levels, n_splits]:
             raise ValueError("The arrays of the tree do not match each other")
         packed = ffi.new("hb_cart_tree *", (n_nodes, n_splits, n_levels, *arrays))
-        n_rows, n_columns = values.shape
-        if values.flags.c_contiguous:
-            table = pointer(values), n_rows, n_columns, n_columns, 1
-        else:
-            table = table_pointer(values), n_rows, n_columns, 1, n_rows
-        leaves = np.empty(n_rows, dtype=np.int64)
+        table, leaves = strided_table(values), np.empty(len(values), dtype=np.int64)
         check(lib.hb_cart_find_leaves(packed, *table, self.n_threads, pointer(leaves, "int64_t")))
         return leaves

@@ -6,7 +6,15 @@ from typing import Any, get_args
 
 import numpy as np
 
-from hingebox_backends.c.binding import check, ffi, lib, pointer, sort_columns, table_pointer
+from hingebox_backends.c.binding import (
+    check,
+    ffi,
+    lib,
+    pointer,
+    sort_columns,
+    strided_table,
+    table_pointer,
+)
 from hingebox_reference.arrays import Floats, RowOrder
 from hingebox_reference.mars.candidates import (
     BALANCE_TOLERANCE,
@@ -157,12 +165,7 @@ class CKernels:
     def _evaluate(
         self, terms: tuple[Term, ...], coef: Any, n_responses: int, values: Floats, out: Floats
     ) -> None:
-        n_rows, n_columns = values.shape
-        if values.flags.c_contiguous:
-            table = pointer(values), n_rows, n_columns, n_columns, 1
-        else:
-            table = table_pointer(values), n_rows, n_columns, 1, n_rows
-        packed = _packed(terms)
+        packed, table = _packed(terms), strided_table(values)
         check(
             lib.hb_mars_evaluate(packed[0], coef, n_responses, *table, self.n_threads, pointer(out))
         )

@@ -14,7 +14,7 @@ from hingebox_reference.cart.pruning import Path, pruning_path, with_tolerance
 from hingebox_reference.cart.settings import CartSettings, Problem
 from hingebox_reference.cart.trace import CartTrace
 from hingebox_reference.errors import InputError
-from hingebox_reference.folds import Fold, Mapper, in_turn
+from hingebox_reference.folds import Fold, Mapper, in_turn, usable_folds
 from hingebox_reference.ties import first_lowest, tie_tolerance
 
 
@@ -147,13 +147,7 @@ def choose_subtree(path: Path, errors: Floats, spreads: Floats, settings: CartSe
 
 def cross_validate(job: CartJob, problem: Problem, path: Path) -> tuple[Floats, Floats]:
     """Return each subtree's mean held-out loss, and its standard error (T12)."""
-    weights, folds, tested = job.weights, [], 0.0
-    for fold in job.folds:
-        if (weight := weights[fold.test].sum()) and weights[fold.train].any():
-            folds.append(fold)
-            tested += weight
-    if not folds:
-        raise InputError("Cross-validation needs a fold with weight in both its parts.")
+    folds, tested = usable_folds(job.folds, job.weights)
     typical = np.append(np.sqrt(path.alphas[:-1] * path.alphas[1:]), np.inf)
     each = job.mapper(partial(job.kernels.held_out_losses, problem, typical), folds)
     means, mean_squares = sum(each[1:], each[0]) / tested

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats, RowOrder, Table
-from hingebox_reference.errors import InputError
-from hingebox_reference.folds import Fold, Mapper, in_turn
+from hingebox_reference.folds import Fold, Mapper, in_turn, usable_folds
 from hingebox_reference.mars.columns import ColumnRanges
 from hingebox_reference.mars.kernels import MarsKernels
 from hingebox_reference.mars.model import MarsModel
@@ -66,13 +65,9 @@ def choose_size(errors: Sequence[float]) -> int:
 
 def cross_validate(job: MarsJob, responses: Floats, largest: int) -> tuple[float, ...]:
     """Return the mean held-out squared error of the submodels of 1 to `largest` terms (M13)."""
-    weights = job.weights
-    folds = [fold for fold in job.folds if weights[fold.train].any() and weights[fold.test].any()]
-    if not folds:
-        raise InputError("Cross-validation needs a fold with weight in both its parts.")
+    folds, tested = usable_folds(job.folds, job.weights)
     quiet = job._replace(folds=(), mapper=in_turn, progress=silent)
     errors = job.mapper(partial(_held_out_errors, quiet, responses, largest), folds)
-    tested = sum(weights[fold.test].sum() for fold in folds)
     return tuple((np.sum(errors, axis=0) / tested).tolist())
 
 

@@ -83,7 +83,7 @@ class BaseEnsemble(Estimator[Ensemble]):
             )
             ensemble = self._bag(job, training).ensemble
         converged = all(member.converged for member in ensemble.members)
-        self._warn_unless(converged, "The fit of some members' coefficients did not.")
+        self._warn_unless(converged, "Some members' coefficients were still changing.")
         return ensemble
 
     def _check_record(self) -> None:

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from hingebox.estimator import require
+from hingebox.estimator import FINITE, holds, require
 from hingebox.mars.checks import check_classification, check_regression
 from hingebox.table.schema import Schema
-from hingebox_reference.arrays import Floats
 from hingebox_reference.bagging.linear import N_BUDGETS, LinearGarrote, spans
 from hingebox_reference.bagging.model import Ensemble
 from hingebox_reference.mars.classification import MarsClassification
@@ -28,10 +27,10 @@ def check_ensemble(record: Ensemble, schema: Schema) -> None:
     numbers = set(record.numbers)
     is_drawn = record.n_drawn > 0 and all(0 <= number < record.n_drawn for number in numbers)
     require(is_drawn and len(numbers) == len(record.numbers) == n_kept, "its numbers are damaged")
-    is_whole = _holds(record.weights, n_kept) and bool(np.all(record.weights > 0))
+    is_whole = holds(record.weights, (n_kept,), math.ulp(0.0), LARGEST)
     require(is_whole, "its weights do not match its members")
     width = len(target.classes or target.names)
-    require(_holds(record.intercept, width), "its intercept is damaged")
+    require(holds(record.intercept, (width,), -LARGEST, LARGEST), "its intercept is damaged")
     floor, ceiling = record.floor, record.ceiling
     require(floor.shape == ceiling.shape == (width,), "its limits do not match its responses")
     is_range = (floor <= ceiling) & (floor < math.inf) & (ceiling > -math.inf)
@@ -45,16 +44,11 @@ def check_ensemble(record: Ensemble, schema: Schema) -> None:
 
 def check_linear(record: LinearGarrote, schema: Schema) -> None:
     width = spans([len(column.levels) for column in schema.columns])[-1].stop
-    is_whole = _holds(record.means, width) and _holds(record.least_squares, width, math.inf)
+    is_whole = holds(record.means, (width,), -LARGEST, LARGEST)
+    is_whole &= holds(record.least_squares, (width,), -FINITE, FINITE)
     require(is_whole and abs(record.centre) < LARGEST, "its coefficients do not match its columns")
-    factors = record.shrinkage
-    is_whole = _holds(factors, len(schema.columns)) and bool(np.all(factors >= 0))
+    is_whole = holds(record.shrinkage, (len(schema.columns),), 0.0, LARGEST)
     require(is_whole, "its shrinkage does not match its columns")
-    errors = np.array(record.cv_errors)
-    is_path = not errors.size or _holds(errors, N_BUDGETS, math.inf)
+    is_path = not record.cv_errors or holds(record.cv_errors, (N_BUDGETS,), -FINITE, FINITE)
     require(record.budget > 0 and is_path, "its budget is damaged")
     require(len(schema.target.names) == 1, "it has several responses")
-
-
-def _holds(values: Floats, count: int, limit: float = LARGEST) -> bool:
-    return values.shape == (count,) and bool(np.all(np.abs(values) < limit))

@@ -3,11 +3,9 @@
 import math
 from typing import Any, ClassVar
 
-from sklearn.base import RegressorMixin
-
 from hingebox.bagging.base import MOST_MEMBERS, BaseEnsemble, template_rule
 from hingebox.bagging.summary import summarize_bag, summarize_garrote
-from hingebox.estimator import Classifier
+from hingebox.estimator import Classifier, Regressor
 from hingebox.mars.estimators import MARSClassifier, MARSRegressor
 from hingebox.mars.summary import explained
 from hingebox.parameters import NONE, Allowed, number, one_of, whole
@@ -30,7 +28,7 @@ _PARAMETERS = {
 }
 
 
-class _Regressor(RegressorMixin, BaseEnsemble):  # type: ignore[misc]
+class _Regressor(Regressor, BaseEnsemble):
     _member_type = MARSRegressor
     _target_kind: ClassVar[TargetKind] = "numbers"
     _allowed: ClassVar[dict[str, Allowed]] = _PARAMETERS | {

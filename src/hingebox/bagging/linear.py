@@ -4,22 +4,21 @@ import math
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
 from hingebox.bagging.checks import check_linear
-from hingebox.estimator import Estimator
+from hingebox.estimator import Estimator, Regressor
 from hingebox.parameters import CV, Allowed, number, one_of
 from hingebox.running import job_mapper, make_folds, progress_bar
 from hingebox.table.schema import format_number
-from hingebox.text import count_of, text_table
-from hingebox.training import TargetKind, Training
+from hingebox.text import count_of, short_names, text_table
+from hingebox.training import Training
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.bagging.linear import LinearGarrote, fit_linear, predict_linear, spans
 
 MOST_BARS = 25
 
 
-class NonNegativeGarrote(RegressorMixin, Estimator[LinearGarrote]):  # type: ignore[misc]
+class NonNegativeGarrote(Regressor, Estimator[LinearGarrote]):
     """Least squares, with each input's effect then multiplied by a factor that may be zero.
 
     A categorical input has a coefficient for each level, and one factor. A gap, or a new level,
@@ -36,7 +35,6 @@ class NonNegativeGarrote(RegressorMixin, Estimator[LinearGarrote]):  # type: ign
     """
 
     _record_type = LinearGarrote
-    _target_kind: ClassVar[TargetKind] = "number"
     _allowed: ClassVar[dict[str, Allowed]] = {
         "budget": number(0.0, math.inf, "(]") | one_of("cv"),
         "cv": CV,
@@ -109,7 +107,7 @@ class NonNegativeGarrote(RegressorMixin, Estimator[LinearGarrote]):  # type: ign
                 numbers = map(format_number, (coef[at], record.least_squares[at]))
                 rows.append([names[at], *numbers, f"{factor:.3f}"])
         lines = [
-            f"Non-negative garrote on {schema.describe_rows()}",
+            schema.title("Non-negative garrote"),
             "",
             text_table(["input", schema.target.names[0], "least squares", "factor"], rows),
             "",
@@ -123,7 +121,6 @@ class NonNegativeGarrote(RegressorMixin, Estimator[LinearGarrote]):  # type: ign
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the largest factors, and return the axes."""
-        from hingebox.bagging.labels import short_names
         from hingebox.plotting import MAIN, MUTED, label, panels
 
         factors, names = self._record.shrinkage, short_names(self._schema.names, 36)

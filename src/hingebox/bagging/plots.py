@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from hingebox.bagging.labels import short_names
 from hingebox.bagging.summary import ranked_occurrences
 from hingebox.mars.base import mars_kernels
-from hingebox.mars.plots import column_grid
-from hingebox.plotting import COLOURS, MAIN, MUTED, drawn, label, label_axis, label_levels, panels
+from hingebox.mars.plots import column_grid, draw_curves
+from hingebox.plotting import MAIN, MUTED, drawn, label, panels, say_none, series_colours
 from hingebox.table.schema import Schema
+from hingebox.text import short_names
 from hingebox_reference.arrays import Floats
 from hingebox_reference.bagging import reading
 from hingebox_reference.bagging.model import Ensemble, member_output, predict
@@ -22,7 +21,6 @@ MOST_BARS = 8
 MOST_PANELS = 9
 LETTERS_PER_BAR = 48
 BAND = (0.1, 0.9)
-_NOTE: dict[str, Any] = {"ha": "right", "va": "top", "fontsize": 7, "color": MUTED}
 
 
 def plot_overview(ensemble: Ensemble, schema: Schema, with_weights: bool, ax: Any) -> Any:
@@ -51,11 +49,6 @@ def plot_occurrences(ensemble: Ensemble, schema: Schema, ax: Any) -> Any:
     axes = panels(2, ax, size=(4.6, 4.8))
     _draw_occurrences(axes, ensemble, schema, 2 * MOST_BARS)
     return drawn(axes)
-
-
-def say_none(ax: Axes, message: str) -> None:
-    ax.text(0.5, 0.5, message, ha="center", color=MUTED, fontsize=9, transform=ax.transAxes)
-    ax.set_axis_off()
 
 
 def _has_key(schema: Schema) -> bool:
@@ -123,23 +116,13 @@ def _draw_effect(ax: Axes, ensemble: Ensemble, schema: Schema, position: int) ->
     sides = [f"P({target.names[0]} = {name})" for name in target.classes] or list(target.names)
     shown = [1] if len(target.classes) == 2 else list(range(len(sides)))
     at_gap = _effect(ensemble, len(schema.columns), position, np.array([np.nan]))[0][0]
-    for at, k in enumerate(shown):
-        colour = COLOURS[at] if len(shown) <= len(COLOURS) else colormaps["tab20"](at % 20)
-        name = f" {label(sides[k], 36)}" if len(shown) > 1 else None
+    for k, colour in zip(shown, series_colours(len(shown)), strict=True):
         if grid.levels:
             ax.vlines(grid.places, low[:, k], high[:, k], color=colour, alpha=0.25, linewidth=7)
         else:
             ax.fill_between(grid.places, low[:, k], high[:, k], color=colour, alpha=0.2, lw=0)
-        ax.plot(grid.places, effect[:, k], "o" if grid.levels else "-", color=colour, label=name)
-        if not grid.levels and any(fit.ranges.has_gaps[position] for fit in fits):
-            ax.axhline(at_gap[k], color=colour, linestyle=":", linewidth=1)
-            ax.text(1.0, 1.0, "dotted: where missing", **_NOTE, transform=ax.transAxes)
-    label_axis(ax.xaxis, column)
-    if grid.levels:
-        label_levels(ax.xaxis, grid.levels)
-        ax.set_xlim(-0.5, len(grid.levels) - 0.5)
-    several = "probability" if target.classes else "prediction"
-    ax.set_ylabel(label(sides[shown[0]] if len(shown) == 1 else several), fontsize=9)
+    kind, names = "probability" if target.classes else "prediction", [sides[k] for k in shown]
+    draw_curves(ax, column, grid, effect[:, shown], at_gap[shown], names, kind)
 
 
 def _effect(

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from hingebox.bagging.labels import short_names
 from hingebox.mars.summary import equations, explained, legend
 from hingebox.table.schema import Schema, format_number
-from hingebox.text import count_of, text_table
+from hingebox.text import count_of, short_names, text_table
 from hingebox_reference.bagging.model import Ensemble, Member
 from hingebox_reference.bagging.reading import Node, Occurrence, importances, occurrences, term_tree
 
@@ -19,7 +18,7 @@ MOST_MEMBERS_LISTED = 25
 def summarize_bag(ensemble: Ensemble, schema: Schema) -> str:
     sizes = [len(member.fit.model.terms) for member in ensemble.members] or [0]
     lines = [
-        f"Bagged MARS {_task(schema)} on {schema.describe_rows()}",
+        schema.title("Bagged MARS"),
         "",
         f"The average of {count_of(len(sizes), 'member')}, with {min(sizes)} to {max(sizes)} "
         f"terms (mean {sum(sizes) / len(sizes):.1f}).",
@@ -35,7 +34,7 @@ def summarize_garrote(ensemble: Ensemble, schema: Schema, typical: Any, target: 
     constant = ", ".join(format_number(value) for value in ensemble.intercept)
     is_shifted = np.abs(ensemble.intercept).max() > (1e-9 if schema.target.classes else 0.0)
     lines = [
-        f"Garrote MARS {_task(schema)} on {schema.describe_rows()}",
+        schema.title("Garrote MARS"),
         "",
         f"Kept {len(ensemble.members)} of {count_of(ensemble.n_drawn, 'member')}, weighted to "
         f"match {aim}. The weights add up to {ensemble.weights.sum():.4g}.",
@@ -96,10 +95,6 @@ def _has_later(nodes: list[Node], at: int, depth: int) -> bool:
     """Say whether a node's ancestor at some depth has a sibling further down the list."""
     later = (len(node.term) for node in nodes[at + 1 :] if len(node.term) <= depth)
     return next(later, 0) == depth
-
-
-def _task(schema: Schema) -> str:
-    return "classification" if schema.target.classes else "regression"
 
 
 def _out_of_bag(ensemble: Ensemble, title: str) -> str:

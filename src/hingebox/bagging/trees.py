@@ -5,11 +5,10 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from hingebox.bagging.labels import short_names, shorten
-from hingebox.bagging.plots import say_none
 from hingebox.mars.terms import name_term
-from hingebox.plotting import ACCENT, MAIN, MUTED, drawn, label, panels
+from hingebox.plotting import ACCENT, MAIN, MUTED, drawn, label, panels, say_none
 from hingebox.table.schema import format_number
+from hingebox.text import shorten
 from hingebox_reference.arrays import Floats
 from hingebox_reference.bagging.reading import Node, term_tree
 from hingebox_reference.mars.terms import Term
@@ -38,10 +37,8 @@ def plot_trees(members: Sequence[Any], weights: Floats, ax: Any) -> Any:
 
 def _labels(member: Any, nodes: list[Node]) -> dict[Term, str]:
     """Give each node its last factor, and its coefficient if it has exactly one."""
-    schema, coef, labels = member.schema_, member._fit.model.coef, {}
-    names = short_names(schema.names, MOST_NAME_LETTERS)
-    columns = (c._replace(name=name) for c, name in zip(schema.columns, names, strict=True))
-    schema = schema._replace(columns=tuple(columns))
+    schema = member.schema_.with_short_names(MOST_NAME_LETTERS)
+    coef, labels = member._fit.model.coef, {}
     for node in nodes:
         text = (
             str(name_term(node.term[-1:], schema, member._fit.ranges)) if node.term else "constant"

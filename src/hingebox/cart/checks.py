@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox.estimator import require
+from hingebox.estimator import holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.arrays import Ints
 from hingebox_reference.cart.fit import CartModel
@@ -75,7 +75,7 @@ def _check_splits(splits: Splits, n_levels: Ints) -> None:
 
 
 def _are(count: int, low: float, high: float, *arrays: NDArray[Any]) -> bool:
-    return all(one.shape == (count,) and np.all((low <= one) & (one <= high)) for one in arrays)
+    return all(holds(array, (count,), low, high) for array in arrays)
 
 
 def _are_starts(starts: Ints, count: int, end: int) -> bool:

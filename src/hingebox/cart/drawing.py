@@ -14,12 +14,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from hingebox.cart.words import Wording
-from hingebox.plotting import ACCENT, COLOURS, MUTED, figure_of, label, panels
-from hingebox.text import printable
+from hingebox.plotting import ACCENT, MUTED, figure_of, label, panels, series_colours
+from hingebox.table.schema import Label
+from hingebox.text import short_names
 
 FONT_SIZE, POINTS_PER_INCH = 8.5, 72
 LINE, PADDING, BAR, INDENT, WIDEST = 1.2, 0.6, 5.0, 1.6, 90.0
-LABEL_WIDTH, LONGEST_NAME, MOST_LEVELS_SHOWN = 26, 44, 4
+LABEL_WIDTH, LONGEST_NAME, LONGEST_LEVEL, MOST_LEVELS_SHOWN = 26, 44, 22, 4
 
 
 class Spot(NamedTuple):
@@ -74,18 +75,13 @@ def draw_tree(wording: Wording, path: list[int], max_leaves: int, ax: Any) -> Ax
 
 
 def _with_short_names(wording: Wording) -> Wording:
-    def short(name: object, most: int = LONGEST_NAME) -> str:
-        text = printable(str(name))
-        return text if len(text) <= most else f"{text[: most - 9]}…{text[-8:]}"
+    def short(labels: tuple[Label, ...], most: int) -> tuple[str, ...]:
+        return tuple(short_names(list(map(str, labels)), most))
 
-    schema = wording.schema
-    columns = tuple(
-        column._replace(name=short(column.name), levels=tuple(short(v, 22) for v in column.levels))
-        for column in schema.columns
-    )
-    names, classes = (
-        tuple(map(short, part)) for part in (schema.target.names, schema.target.classes)
-    )
+    schema = wording.schema.with_short_names(LONGEST_NAME)
+    columns = tuple(c._replace(levels=short(c.levels, LONGEST_LEVEL)) for c in schema.columns)
+    names = short(schema.target.names, LONGEST_NAME)
+    classes = short(schema.target.classes, LONGEST_NAME)
     target = schema.target._replace(names=names, classes=classes)
     return wording._replace(schema=schema._replace(columns=columns, target=target))
 
@@ -137,7 +133,7 @@ def _panel(width: float, height: float, ax: Any) -> tuple[Axes, float]:
 def _fills(wording: Wording, nodes: list[int]) -> list[Any]:
     """Colour leaves by class, or from light to dark by their mean."""
     values = wording.model.tree.predictions[nodes]
-    if wording.schema.target.classes:
-        return [to_rgba(COLOURS[int(value) % len(COLOURS)], 0.3) for value in values]
+    if colours := series_colours(len(wording.schema.target.classes)):
+        return [to_rgba(colours[int(value)], 0.3) for value in values]
     shares = (values - values.min()) / (np.ptp(values) or 1.0)
     return list(colormaps["Blues"](0.08 + 0.47 * shares))

@@ -5,13 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import RegressorMixin
 
 from hingebox.cart.base import SHARED_PARAMETERS, BaseCART
-from hingebox.estimator import Classifier
+from hingebox.estimator import Classifier, Regressor
 from hingebox.parameters import NONE, Allowed, one_of
 from hingebox.table.schema import Label
-from hingebox.training import TargetKind, Training
+from hingebox.training import Training
 from hingebox_reference.arrays import Floats
 from hingebox_reference.cart.fit import CartModel, fit_classification, fit_regression, probabilities
 from hingebox_reference.cart.settings import Criterion, GapRule
@@ -22,7 +21,7 @@ _NUMBERS = Allowed(lambda v: isinstance(v, Iterable) and not isinstance(v, str),
 SMALLEST, LARGEST = 1e-12, 1e12
 
 
-class CARTRegressor(RegressorMixin, BaseCART):  # type: ignore[misc]
+class CARTRegressor(Regressor, BaseCART):
     """A regression tree, grown by squared error and pruned by cost-complexity.
 
     Parameters
@@ -54,7 +53,6 @@ class CARTRegressor(RegressorMixin, BaseCART):  # type: ignore[misc]
         Show a progress bar.
     """
 
-    _target_kind: ClassVar[TargetKind] = "number"
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS
 
     def __init__(

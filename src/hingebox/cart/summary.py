@@ -12,10 +12,6 @@ MOST_IMPORTANCES_SHOWN = 10
 
 def summarize(wording: Wording, max_leaves: int) -> str:
     (tree, trace, _, learns_gaps), schema = wording
-    kind, target = (
-        "classification" if schema.target.classes else "regression",
-        schema.target.names[0],
-    )
     leaves = count_of(tree.n_leaves, "leaf", "leaves")
     parents, depths, rows, branches = tree.parents(), tree.depths(), [], ["condition (* a leaf)"]
     for node, n_leaves in wording.shown_nodes(max_leaves):
@@ -25,7 +21,7 @@ def summarize(wording: Wording, max_leaves: int) -> str:
         rows.append([str(node), wording.size(node), wording.outcome(node)])
     numbers = text_table(["node", "rows", wording.heading], rows, left=0).split("\n")
     lines = [
-        printable(f"CART {kind} of {target}: {leaves}, from {schema.describe_rows()}"),
+        schema.title("CART", leaves),
         "",
         *map("{}  {}".format, numbers, branches),
         "",

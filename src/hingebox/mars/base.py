@@ -135,8 +135,7 @@ class BaseMARS(TransformerMixin, Estimator[Record]):  # type: ignore[misc]
         return mars_kernels(self.n_jobs).basis(self._fit.model.terms, self._encode(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        pairs = zip(self._schema.columns, self._input_names(input_features), strict=True)
-        schema = self._schema._replace(columns=tuple(c._replace(name=name) for c, name in pairs))
+        schema = self._schema.with_names(self._input_names(input_features))
         terms = [name_term(term, schema, self._fit.ranges) for term in self._fit.model.terms]
         return np.array([str(term) for term in terms], dtype=object)
 

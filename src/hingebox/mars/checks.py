@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hingebox.estimator import require
+from hingebox.estimator import FINITE, holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.mars.classification import MarsClassification
 from hingebox_reference.mars.fit import MarsFit
@@ -20,16 +20,16 @@ def check_regression(record: MarsRegression, schema: Schema) -> None:
     require(len(record.spreads) in (0, n_responses), "its spread models do not match its responses")
     for root, quantiles in record.spreads:
         check_model(root, schema, 1)
-        is_whole = quantiles.shape == NORMAL_SCORES.shape and np.isfinite(quantiles).all()
-        require(bool(is_whole), "its residual quantiles are damaged")
+        is_whole = holds(quantiles, NORMAL_SCORES.shape, -FINITE, FINITE)
+        require(is_whole, "its residual quantiles are damaged")
 
 
 def check_classification(record: MarsClassification, schema: Schema) -> None:
     n_classes, axes = len(schema.target.classes), record.discriminants
     _check_fit(record.fit, schema, 1 if n_classes == 2 else n_classes)
     if axes is not None:
-        is_whole = axes.ndim == 2 and len(axes) == record.fit.trace.size and np.isfinite(axes).all()
-        require(bool(is_whole), "its discriminants do not match its terms")
+        is_whole = holds(axes, (record.fit.trace.size, axes.shape[-1]), -FINITE, FINITE)
+        require(is_whole, "its discriminants do not match its terms")
 
 
 def _check_fit(fit: MarsFit, schema: Schema, n_responses: int) -> None:
@@ -49,8 +49,8 @@ def check_model(model: MarsModel, schema: Schema, n_responses: int) -> None:
     require(model.terms[:1] == ((),), "its first term is not the constant")
     for term in model.terms:
         _check_term(term, schema)
-    is_whole = model.coef.shape == (len(model.terms), n_responses) and np.isfinite(model.coef).all()
-    require(bool(is_whole), "its coefficients do not match its terms")
+    is_whole = holds(model.coef, (len(model.terms), n_responses), -FINITE, FINITE)
+    require(is_whole, "its coefficients do not match its terms")
     has_limits = model.floor.shape == model.ceiling.shape == (n_responses,)
     require(has_limits and bool(np.all(model.floor <= model.ceiling)), "its limits are damaged")
 

@@ -3,16 +3,13 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
-from hingebox.estimator import Classifier
+from hingebox.estimator import Classifier, Regressor
 from hingebox.mars.base import SHARED_PARAMETERS, BaseMARS, mars_kernels
 from hingebox.mars.checks import check_classification, check_regression
 from hingebox.mars.summary import summarize
 from hingebox.parameters import FLAG, Allowed, check_parameter, number, one_of
-from hingebox.table.frames import aligned
 from hingebox.table.schema import format_number
-from hingebox.table.target import numeric_target
 from hingebox.training import TargetKind, Training, check_family
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
@@ -32,10 +29,10 @@ from hingebox_reference.mars.regression import (
     predict_mean,
 )
 
-_NOT_CONVERGED = "The fit of the coefficients did not converge."
+_NOT_CONVERGED = "The coefficients were still changing when their fit stopped."
 
 
-class MARSRegressor(RegressorMixin, BaseMARS[MarsRegression]):  # type: ignore[misc]
+class MARSRegressor(Regressor, BaseMARS[MarsRegression]):
     """Multivariate adaptive regression splines: a sum of products of hinges.
 
     Parameters
@@ -149,21 +146,14 @@ class MARSRegressor(RegressorMixin, BaseMARS[MarsRegression]):  # type: ignore[m
     def summary(self) -> str:
         """Return the equation in the caller's column names, and how well it fits."""
         record, model = self._record, self._fit.model
-        title = "MARS regression" if record.family == "gaussian" else f"MARS {record.family} model"
+        family = "" if record.family == "gaussian" else f"{record.family} family"
+        title = self._schema.title("MARS", family)
         lines = summarize(title, self._fit, self.terms_, self._sides, self._schema)
         if len(model.floor) == 1 and np.isfinite(model.ceiling[0]) and record.family == "gaussian":
             low, high = model.floor[0], model.ceiling[0]
             limits = (format_number(limit, high - low, 4) for limit in (low, high))
             lines.append("Predictions are kept between {} and {}.".format(*limits))
         return "\n".join(lines if record.converged else [*lines, _NOT_CONVERGED])
-
-    def plot_residuals(self, X: Any, y: Any, ax: Any = None, response: int = 0) -> Any:
-        """Draw the residuals of some rows against their predictions."""
-        from hingebox.plotting import plot_residuals
-
-        fitted = predict_mean(self._record, self._encode(X), mars_kernels(self.n_jobs))[:, response]
-        observed = numeric_target(aligned(y, X, "y"), len(fitted), True)[1][:, response]
-        return plot_residuals(fitted, observed - fitted, self._schema.target.names[response], ax)
 
 
 class MARSClassifier(Classifier, BaseMARS[MarsClassification]):
@@ -253,7 +243,7 @@ class MARSClassifier(Classifier, BaseMARS[MarsClassification]):
     def summary(self) -> str:
         """Return the scores' equations in the caller's column names, and how well they fit."""
         record = self._record
-        title = f"MARS classification ({record.decision.replace('_', ' ')})"
+        title = self._schema.title("MARS", record.decision.replace("_", " "))
         lines = summarize(title, self._fit, self.terms_, self._sides, self._schema)
         if len(self._sides) > 1:
             lines.append("The class with the highest score is predicted.")

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from hingebox.plotting import (
     ACCENT,
-    COLOURS,
     MAIN,
     MUTED,
     Y_WIDTH,
@@ -19,6 +17,8 @@ from hingebox.plotting import (
     label_axis,
     label_levels,
     panels,
+    say_none,
+    series_colours,
     shared_legend,
 )
 from hingebox.table.schema import Column, Schema
@@ -39,6 +39,7 @@ class Grid(NamedTuple):
     levels: list[str]
     """Names, if the values are to be drawn at 0, 1, ..."""
     knots: list[float]
+    has_gaps: bool
 
     @property
     def places(self) -> Floats:
@@ -47,17 +48,18 @@ class Grid(NamedTuple):
 
 def column_grid(fits: Sequence[MarsFit], column: Column, position: int, n_points: int) -> Grid:
     """Span the range that some models were fitted on, with a point at each of their knots."""
+    has_gaps = any(fit.ranges.has_gaps[position] for fit in fits)
     if column.kind in ("category", "boolean"):
         names = [str(level) for level in column.levels or (False, True)]
         values = np.arange(float(len(names)))
-        if any(fit.ranges.has_gaps[position] for fit in fits):
-            return Grid(np.append(values, np.nan), [*names, "(missing)"], [])
-        return Grid(values, names, [])
+        if has_gaps:
+            values, names = np.append(values, np.nan), [*names, "(missing)"]
+        return Grid(values, names, [], has_gaps)
     factors = [factor for fit in fits for term in fit.model.terms for factor in term]
     knots = sorted({f.knot for f in factors if f.column == position and f.kind in HINGES})
     low = np.fmin.reduce([fit.ranges.lowest[position] for fit in fits])
     high = np.fmax.reduce([fit.ranges.highest[position] for fit in fits])
-    return Grid(np.union1d(np.linspace(low, high, n_points), knots), [], knots)
+    return Grid(np.union1d(np.linspace(low, high, n_points), knots), [], knots, has_gaps)
 
 
 def plot_overview(fit: MarsFit, schema: Schema, sides: list[str], ax: Any) -> Any:
@@ -78,8 +80,7 @@ def plot_parts(
 ) -> Any:
     axes = panels(max(1, len(columns) + len(pairs)), ax)
     if not columns and not pairs:
-        axes[0].text(0.5, 0.5, "The model has no such terms.", ha="center", color=MUTED)
-        axes[0].set_axis_off()
+        say_none(axes[0], "The model has no such terms.")
     for panel, position in zip(axes, columns, strict=False):
         _draw_effect(panel, fit, schema.columns[position], position, sides)
         if panel is not axes[0]:
@@ -113,19 +114,34 @@ def _draw_effect(ax: Axes, fit: MarsFit, column: Column, position: int, sides: l
     grid = column_grid([fit], column, position, 200)
     effects = average_effect(fit.model, {position: grid.values})
     at_gap = average_effect(fit.model, {position: np.array([np.nan])})[0]
+    draw_curves(ax, column, grid, effects, at_gap, sides, "model output")
     is_knot = np.isin(grid.values, grid.knots)
-    for k, side in enumerate(sides):
-        colour = COLOURS[k] if len(sides) <= len(COLOURS) else colormaps["tab20"](k % 20)
-        name = f" {label(side, 24)}" if len(sides) > 1 else None
+    for effect, colour in zip(effects.T, series_colours(len(sides)), strict=True):
+        ax.plot(grid.places[is_knot], effect[is_knot], "o", color=colour, markersize=3.5)
+
+
+def draw_curves(
+    ax: Axes,
+    column: Column,
+    grid: Grid,
+    effects: Floats,
+    at_gap: Floats,
+    sides: list[str],
+    kind: str,
+) -> None:
+    """Draw a column of `effects` for each of `sides`; `kind` names them together."""
+    for k, colour in enumerate(series_colours(len(sides))):
+        name = f" {label(sides[k], 30)}" if len(sides) > 1 else None
         ax.plot(grid.places, effects[:, k], "o" if grid.levels else "-", color=colour, label=name)
-        ax.plot(grid.places[is_knot], effects[is_knot, k], "o", color=colour, markersize=3.5)
-        if fit.ranges.has_gaps[position] and not grid.levels:
+        if grid.has_gaps and not grid.levels:
             ax.axhline(at_gap[k], color=colour, linestyle=":", linewidth=1)
-            ax.set_title("dotted: where missing", fontsize=7, color=MUTED, loc="right")
-    _label(ax.xaxis, column, grid)
     if grid.levels:
         ax.set_xlim(-0.5, len(grid.levels) - 0.5)
-    ax.set_ylabel(label(sides[0] if len(sides) == 1 else "model output", Y_WIDTH), fontsize=9)
+    elif grid.has_gaps:
+        note: dict[str, Any] = {"ha": "right", "va": "top", "fontsize": 7, "color": MUTED}
+        ax.text(1.0, 1.0, "dotted: where missing", transform=ax.transAxes, **note)
+    _label(ax.xaxis, column, grid)
+    ax.set_ylabel(label(sides[0] if len(sides) == 1 else kind, Y_WIDTH), fontsize=9)
 
 
 def _draw_surface(

@@ -26,7 +26,7 @@ def summarize(
     constant = trace.submodels[0]
     n_used = len({name for term in terms for name in term.variables})
     return [
-        f"{title} on {schema.describe_rows()}",
+        title,
         "",
         equations(sides, terms, model.coef),
         "",

@@ -58,5 +58,5 @@ def pruning_table(trace: MarsTrace, name: Namer) -> pd.DataFrame:
 
 
 def importance_table(trace: MarsTrace, names: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(importances(trace, len(names))._asdict(), pd.Index(names, name="variable"))
+    table = pd.DataFrame(importances(trace, len(names))._asdict(), pd.Index(names, name="column"))
     return table.astype({"n_subsets": int}).sort_values("rss", ascending=False, kind="stable")

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from numbers import Integral
 from typing import Literal, NamedTuple
 
-from hingebox.text import count_of
+from hingebox.text import count_of, printable, short_names
 from hingebox_reference.errors import InputError
 from hingebox_reference.weights import WeightKind
 
@@ -54,6 +54,21 @@ class Schema(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def title(self, method: str, detail: str = "") -> str:
+        """Return the first line of a summary."""
+        task = "classification" if self.target.classes else "regression"
+        first, *others = self.target.names
+        target = count_of(len(others) + 1, "response") if others else first
+        title = f"{method} {task} of {target} on {self.describe_rows()}"
+        return printable(f"{title}: {detail}" if detail else title)
+
+    def with_names(self, names: list[str]) -> "Schema":
+        pairs = zip(self.columns, names, strict=True)
+        return self._replace(columns=tuple(column._replace(name=name) for column, name in pairs))
+
+    def with_short_names(self, most: int) -> "Schema":
+        return self.with_names(short_names(self.names, most))
 
     def describe_rows(self) -> str:
         rows = count_of(self.n_rows, "row")
