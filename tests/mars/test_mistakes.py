@@ -37,6 +37,7 @@ MISTAKES = {
         subsets, "subset_factor", lambda f, j, chosen, n: f(j, chosen[:1], n)
     ),
     "no price on the search": (evidence, "SEARCH_PRICE", 0.0),
+    "no least share of the RSS": (forward, "LEAST_SHARE_OF_RSS", 0.0),
     "the largest size": (fit, "choose_size", len),
 }
 

@@ -4,7 +4,6 @@ import math
 
 from hingebox_reference.ties import tie_tolerance
 
-LEAST_THRESH = 1e-4
 SEARCH_PRICE = 1.2
 PATIENCE = 3
 # What any model must show to replace the constant.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hingebox_reference.mars.candidates import FREELY, LINEARLY, NEVER, Candidate, Prices
 from hingebox_reference.mars.columns import ColumnRanges
-from hingebox_reference.mars.evidence import LEAST_THRESH, Evidence
+from hingebox_reference.mars.evidence import Evidence
 from hingebox_reference.mars.gcv import Bill, gcv
 from hingebox_reference.mars.kernels import Search
 from hingebox_reference.mars.settings import MarsSettings, spans
@@ -13,6 +13,9 @@ from hingebox_reference.mars.trace import Step, StopReason
 from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
 from hingebox_reference.weights import HALF
+
+# By default a step must gain this much. On a large table far smaller gains stand out from noise.
+LEAST_SHARE_OF_TSS, LEAST_SHARE_OF_RSS = 1e-4, 1e-3
 
 
 class Growth(NamedTuple):
@@ -68,11 +71,15 @@ class ForwardPass:
         best = self.search.best_candidate(Prices(self.discounts, self.rss / self.n_rows, tolerance))
         if best is None:
             return "no_gain"
-        thresh = LEAST_THRESH if self.settings.thresh is None else self.settings.thresh
-        if best.gain < thresh * self.tss - tolerance:
+        if best.gain < self._least_gain() - tolerance:
             return "thresh"
         self._add(best, self._factors(best, tolerance))
         return None
+
+    def _least_gain(self) -> float:
+        if self.settings.thresh is None:
+            return max(LEAST_SHARE_OF_TSS * self.tss, LEAST_SHARE_OF_RSS * self.rss)
+        return self.settings.thresh * self.tss
 
     def _factors(self, best: Candidate, tolerance: float) -> list[Factor]:
         column, split = best.column, best.split

@@ -49,7 +49,7 @@ class MARSRegressor(Regressor, BaseMARS[MarsRegression]):
         Friedman's formulas, but tries at most about 20,000 knots on an input.
     thresh : float or None
         The forward pass stops when a step would add less than this to R². None keeps the steps
-        that stand out from noise.
+        that stand out from noise and remove 0.1% of the remaining error.
     extrapolation : float
         Predictions stay within the training range of y, widened on each side by this many ranges.
     family : {"gaussian", "poisson", "gamma"}

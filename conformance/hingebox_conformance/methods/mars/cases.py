@@ -70,6 +70,8 @@ def _search_cases() -> Iterator[Described]:
     thinned = _inputs(x, np.abs(x - 17), max_terms=3)
     counts = np.where(x % 39 == 0, 1e6, 9.0)
     yield "many rows", "M5", "too many knots to tell apart", thinned._replace(weights=counts)
+    faint = _inputs(x % 2, (x // 2) % 2 + 0.02 * (x % 2), thresh=None)
+    yield "faint step", "M10", "no least share of the RSS", faint._replace(weights=np.full(40, 1e4))
     heavy = np.repeat([0.0, 1.0, 2.0, 3.0], [2, 8, 4, 1])
     held = _inputs(heavy, np.abs(heavy - 1), minspan=3, endspan=8)
     yield "heavy value", "M5", "passing over a value that holds a span", held
