@@ -157,3 +157,14 @@ def test_numbers_get_the_digits_that_their_scale_needs():
     assert format_number(50.0) == "50"
     assert format_number(0.123456789) == "0.123457"
     assert format_number(1e9 + 0.25, scale=1.0) == "1000000000.25"
+
+
+@pytest.mark.parametrize("n_rows", [100, 3000])
+def test_polars_text_with_a_stray_word_is_refused_unless_it_is_categorical(n_rows):
+    cells = [str(at % 50) for at in range(n_rows)]
+    cells[7] = "unknown"
+    frame, y = pl.DataFrame({"dose": cells}), np.arange(n_rows) % 3.0
+    with pytest.raises(ValueError, match="row 7 has 'unknown'"):
+        MARSRegressor().fit(frame, y)
+    model = MARSRegressor().fit(frame.cast(pl.Categorical), y)
+    assert len(model.schema_.columns[0].levels) == 51

@@ -34,7 +34,7 @@ def learn_column(
     codes, found = _factorize(cells)
     seen = np.bincount((codes if used is None else codes[used]) + 1, minlength=len(found) + 1)[1:]
     levels = sorted({label for label, n in zip(found, seen, strict=True) if n}, key=label_order)
-    if not is_categorical and not isinstance(cells.dtype, pd.CategoricalDtype):
+    if not is_categorical:
         _refuse_stray_words(name, cells, found, seen)
     if len(levels) > MAX_LEVELS:
         raise InputError(

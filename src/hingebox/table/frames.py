@@ -15,6 +15,9 @@ from hingebox_reference.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+# Fewer cells of polars text are quicker to read as Python strings than to number in polars.
+ROWS_WORTH_CODING = 2000
+
 
 @dataclass(frozen=True)
 class RawTable:
@@ -34,6 +37,13 @@ class RawTable:
             return _from_polars(self.source.to_series(position))
         cells = self.source[:, position]
         return _typed_text(cells) if cells.dtype.kind in "US" else pd.Series(cells, copy=False)
+
+    def is_categorical(self, position: int) -> bool:
+        """Say whether a column's type declares it to hold categories, as plain text does not."""
+        if is_from(self.source, "polars", "DataFrame"):
+            return is_from(self.source.to_series(position).dtype, "polars", "Categorical", "Enum")
+        is_frame = is_from(self.source, "pandas", "DataFrame")
+        return is_frame and self.column(position).dtype.name == "category"
 
     @cached_property
     def _pandas_columns(self) -> "list[pd.Series[Any]]":
@@ -117,6 +127,8 @@ def _from_polars(series: Any) -> "pd.Series[Any]":
     import polars as pl
 
     if series.dtype in (pl.String, pl.Categorical, pl.Enum):
+        if len(series) < ROWS_WORTH_CODING:
+            return pd.Series(series.to_list(), dtype=object)
         text = series.cast(pl.String)
         levels = text.drop_nulls().unique()
         codes = text.cast(pl.Enum(levels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()

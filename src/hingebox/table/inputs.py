@@ -34,7 +34,8 @@ def learn_table(
 
         values, learned = np.empty((n_rows, n_columns), order="F"), []
         for at, name in enumerate(names):
-            column, values[:, at] = learn_column(name, raw.column(at), at in declared, used)
+            is_categorical = at in declared or raw.is_categorical(at)
+            column, values[:, at] = learn_column(name, raw.column(at), is_categorical, used)
             learned.append(column)
         columns = tuple(learned)
     check_magnitudes(values, (f"Column {name!r}" for name in names))
