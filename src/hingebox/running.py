@@ -71,10 +71,9 @@ def _dealt_folds(n_folds: int, training: Training, random: np.random.Generator) 
         rows = rows[np.argsort(training.classes[rows], kind="stable")]
     numbers = np.full(len(training.weights), -1)
     numbers[rows] = np.arange(len(rows)) % n_folds
-    return [
-        Fold(np.flatnonzero((numbers != fold) & (numbers >= 0)), np.flatnonzero(numbers == fold))
-        for fold in range(min(n_folds, len(rows)))
-    ]
+    is_used = numbers >= 0
+    tests = (numbers == fold for fold in range(min(n_folds, len(rows))))
+    return [Fold((is_used ^ test).nonzero()[0], test.nonzero()[0]) for test in tests]
 
 
 @contextmanager

@@ -98,10 +98,12 @@ def _factorize(cells: "pd.Series[Any]") -> tuple[Any, list[Label]]:
 
 
 def _level_numbers(column: Column, codes: Any, found: list[Label]) -> Floats:
-    # A level read from a file as "1" and from an array as 1.0 is the same level.
-    numbers: dict[Label, int] = {_plain_text(level): n for n, level in enumerate(column.levels)}
-    numbers.update({level: n for n, level in enumerate(column.levels)})
-    known = [numbers.get(label, numbers.get(_plain_text(label), np.nan)) for label in found]
+    numbers: dict[Label, float] = {level: n for n, level in enumerate(column.levels)}
+    if strangers := [label for label in found if label not in numbers]:
+        # A level read from a file as "1" and from an array as 1.0 is the same level.
+        by_text = {_plain_text(level): n for n, level in enumerate(column.levels)}
+        numbers |= {label: by_text.get(_plain_text(label), np.nan) for label in strangers}
+    known = [numbers[label] for label in found]
     encoded: Floats = np.array([*known, np.nan], dtype=np.float64)[codes]
     return encoded
 

@@ -43,7 +43,9 @@ class RawTable:
         if is_from(self.source, "polars", "DataFrame"):
             return is_from(self.source.to_series(position).dtype, "polars", "Categorical", "Enum")
         is_frame = is_from(self.source, "pandas", "DataFrame")
-        return is_frame and self.column(position).dtype.name == "category"
+        return is_frame and is_from(
+            self._pandas_columns[position].dtype, "pandas", "CategoricalDtype"
+        )
 
     @cached_property
     def _pandas_columns(self) -> "list[pd.Series[Any]]":
@@ -54,7 +56,7 @@ class RawTable:
 def is_from(value: object, library: str, *classes: str) -> bool:
     """Test a value's type without importing a library that the caller has not."""
     module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+    return module is not None and isinstance(value, tuple([getattr(module, c) for c in classes]))
 
 
 def view_table(X: Any) -> RawTable:
