@@ -11,7 +11,10 @@ from benchmarks.support.r import as_frame, run_r
 from hingebox import HMERegressor
 from hingebox_backends import load_backend
 from hingebox_conformance.methods.hme.planted import planted
-from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels, Sample
+from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels, Problem
+from hingebox_reference.hme.penalties import Penalties, Pooled
+from hingebox_reference.hme.settings import HmeSettings
+from hingebox_reference.hme.sweep import Sample
 from hingebox_reference.hme.tree import Parameters
 
 FLEXMIX = """
@@ -51,7 +54,7 @@ def beside_flexmix() -> Iterator[list[object]]:
         ]
 
 
-def sweeps() -> Iterator[list[object]]:
+def passes() -> Iterator[list[object]]:
     random = np.random.default_rng(0)
     backends: list[HmeKernels] = [load_backend("c").kernels("hme", NumpyKernels), NumpyKernels()]
     sizes = [(100, 5, 0), (10_000, 5, 0), (100_000, 5, 0), (10_000, 20, 0), (10_000, 40, 0)]
@@ -63,9 +66,9 @@ def sweeps() -> Iterator[list[object]]:
         sample = Sample(design, y, np.ones(n_rows), n_classes > 0)
         gates, experts = (0.1 * random.normal(size=(*n, len(design))) for n in [(3,), (4, len(y))])
         parameters = Parameters(gates, experts, np.ones((4, int(not n_classes))))
-        c, numpy = (
-            seconds(partial(one.sweep, sample, (2, 2), parameters), 0.1) for one in backends
-        )
+        pooled = Pooled(0.0 * experts[0], parameters.variances[0], len(design))
+        arguments = Problem(sample, (2, 2), Penalties.of(pooled, HmeSettings())), parameters
+        c, numpy = (seconds(partial(one.evaluate, *arguments, None, None), 0.1) for one in backends)
         name = f"{n_rows:,} x {n_columns}" + (f", {n_classes} classes" if n_classes else "")
         yield [name, duration(c), duration(numpy), f"{numpy / c:.1f}"]
 
@@ -87,5 +90,5 @@ def main() -> None:
     fits = ["Same start and model", "Defaults, one start", "Defaults"]
     header = ["Data", "flexmix", *fits, "Log-likelihood, ours / flexmix's", "Predict"]
     print_table(header, beside_flexmix())
-    print_table(["One sweep, branching (2, 2)", "C", "Reference", "Ratio"], sweeps())
+    print_table(["One pass, branching (2, 2)", "C", "Reference", "Ratio"], passes())
     print_table(["Data", "Default fit", "Peak of arrays", "Predict one row"], growth())

@@ -106,6 +106,29 @@ def test_far_rows_stay_in_range_with_their_intervals():
     assert model.predict(X[:0]).shape == (0,)
 
 
+def test_an_expert_of_a_few_rows_is_not_followed_far_beyond_them():
+    random = np.random.default_rng(0)
+    X = np.append(random.random(200), 1.5 + 0.3 * random.random(12))[:, None]
+    y = X[:, 0] + 8 * np.maximum(X[:, 0] - 1.5, 0) + 0.05 * random.normal(size=212)
+    held, plain = (HMERegressor((2,), extrapolation=e).fit(X, y) for e in (1.0, np.inf))
+    assert held.log_likelihood_ == plain.log_likelihood_
+    np.testing.assert_allclose(held.predict(X), plain.predict(X), atol=0.01)
+    far = [[2.8]]
+    formula = (held.gate_probabilities(far) * held.expert_predictions(far)).sum()
+    assert plain.predict(far)[0] == pytest.approx(formula)
+    line = LinearRegression().fit(X, y).predict(far)
+    assert line < held.predict(far) < (line + formula) / 2
+    assert held.predict_quantile(far, 0.5) == pytest.approx(held.predict(far), abs=0.05)
+
+
+def test_columns_that_a_small_expert_ignores_do_not_weaken_it():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"x": random.random(1600), "zone": random.integers(30, size=1600).astype(str)})
+    y = 10.0 * (X.x > 0.95) + 0.3 * random.normal(size=1600)
+    model = HMERegressor((2,), n_init=1).fit(X[:600], y[:600], start=1 * (y[:600] > 5))
+    assert model.predict(X[600:][X.x[600:] > 0.97]).min() > 9
+
+
 @pytest.mark.parametrize("branching", [(), (1, 2), [3], (2, 2, 2, 2, 2), "auto"])
 @pytest.mark.parametrize("kind", [HMERegressor, HMEClassifier])
 def test_any_shape_is_saved_and_drawn(kind, branching, tmp_path):

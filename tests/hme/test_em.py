@@ -43,6 +43,16 @@ def test_acceleration_reaches_the_same_likelihood_in_fewer_passes(seed):
     assert fast.n_iter_ < plain.n_iter_ / 2
 
 
+def test_kept_matrices_lead_to_plain_ems_optimum():
+    X, y, experts, _ = planted(600, 2, seed=1)
+    classes, start = np.digitize(y, [-1, 1]), experts // 2
+    fast, plain = (
+        HMEClassifier((2,), accelerate=flag, tol=1e-10, max_iter=5000).fit(X, classes, start=start)
+        for flag in (True, False)
+    )
+    assert fast.history_[-1] == pytest.approx(plain.history_[-1], abs=1e-4)
+
+
 def test_the_defaults_reach_the_best_optimum_in_19_seeds_of_20():
     X, y, experts, _ = planted(600, 3, seed=7)
     found = [HMERegressor(random_state=seed).fit(X, y).history_[-1] for seed in range(20)]

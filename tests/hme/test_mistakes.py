@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hingebox_reference.hme import em, features, fit, kernels, objective, restarts, starts
+from hingebox_reference.hme import em, features, fit, maximize, reach, restarts, starts, sweep
 from mistakes import failing_vectors, last_of_the_tied, wrapped
 
 
@@ -17,16 +17,18 @@ def diagonal_only(right, *arguments):
 
 
 MISTAKES = {
-    "posterior not normalized": wrapped(kernels, "log_sum_exp", lambda f, x: x.max(axis=0)[None]),
-    "float32 sums": wrapped(kernels, "normal_equations", in_float32),
-    "diagonal Hessian": wrapped(kernels, "normal_equations", diagonal_only),
+    "posterior not normalized": wrapped(sweep, "log_sum_exp", lambda f, x: x.max(axis=0)[None]),
+    "float32 sums": wrapped(sweep, "normal_equations", in_float32),
+    "diagonal Hessian": wrapped(sweep, "normal_equations", diagonal_only),
     "gates not weighted by their mass": wrapped(
-        kernels, "_gate_equations", lambda f, *a: f(*a[:3], a[3] / a[3].sum(axis=0).clip(1e-9))
+        sweep, "_gate_equations", lambda f, *a: f(*a[:3], a[3] / a[3].sum(axis=0).clip(1e-9))
     ),
-    "no variance floor": (objective, "MIN_VARIANCE", 1e-12),
-    "arithmetic mean of the variances": (objective, "_harmonic_mean", lambda v: v.mean(axis=0)),
+    "no variance floor": (maximize, "MIN_VARIANCE", 1e-12),
+    "arithmetic mean of the variances": (maximize, "harmonic_mean", lambda v: v.mean(axis=0)),
     "no halving": (em, "MAX_HALVINGS", 1),
-    "no cap on steps": (objective, "LONGEST_STEP", 1e300),
+    "no cap on steps": (maximize, "LONGEST_STEP", 1e300),
+    "matrices never renewed": (em, "CYCLES_PER_RENEWAL", 1000),
+    "experts trusted everywhere": (reach.Reach, "tempered", lambda _, outputs, design: outputs),
     "race ties reversed": wrapped(restarts, "first_highest", last_of_the_tied),
     "tree ties reversed": wrapped(starts, "first_highest", last_of_the_tied),
     "a first round too short": (restarts, "FIRST_ROUND_PASSES", 1),

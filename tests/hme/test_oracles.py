@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from hingebox import HMEClassifier, HMERegressor
 from hingebox_conformance.methods.hme.planted import planted
-from hingebox_reference.hme.kernels import NumpyKernels, Sample
+from hingebox_reference.hme.sweep import Sample, sweep
 from hingebox_reference.hme.tree import Parameters
 
 FLEXMIX = -11494.2172577631
@@ -83,13 +83,13 @@ def test_the_slopes_are_the_likelihoods_gradient():
     design = np.vstack([np.ones(50), random.normal(size=(2, 50))])
     sample = Sample(design, np.eye(3)[1:, random.integers(3, size=50)], random.random(50), True)
 
-    def sweep(v):
+    def sums(v):
         parameters = Parameters(v[:15].reshape(5, 3), v[15:].reshape(6, 2, 3), np.empty((6, 0)))
-        return NumpyKernels().sweep(sample, (2, 3), parameters)
+        return sweep(sample, (2, 3), parameters, None)
 
     at = random.normal(size=51)
-    numeric = optimize.approx_fprime(at, lambda v: sweep(v).log_likelihood, 1e-7)
-    slopes = np.append(sweep(at).gate_slopes, sweep(at).expert_slopes)
+    numeric = optimize.approx_fprime(at, lambda v: sums(v).log_likelihood, 1e-7)
+    slopes = np.concatenate([part.slopes.ravel() for part in (*sums(at).gates, sums(at).experts)])
     np.testing.assert_allclose(slopes, numeric, atol=1e-5)
 
 
@@ -107,6 +107,16 @@ def test_the_distribution_agrees_with_its_density(fitted):
         np.testing.assert_allclose(np.interp(ends, grid, cumulative), [0.1, 0.9, 0.3], atol=1e-5)
         drawn = model.sample(row, 20_000, random_state=0)[0]
         assert stats.kstest(np.interp(drawn, grid, cumulative), "uniform").pvalue > 0.001
+
+
+def test_leverage_is_that_of_least_squares_where_an_expert_has_its_own_slope():
+    random = np.random.default_rng(0)
+    x, far = random.uniform(-1, 1, 2000), np.array([[3.0], [30.0], [-100.0]])
+    y = np.abs(x) + 0.01 * random.normal(size=2000)
+    model = HMERegressor((2,), expert_ridge=1e3, n_init=1).fit(x[:, None], y, start=1 * (x > 0))
+    for leverages, own in zip(model.expert_leverages(far).T, (x[x <= 0], x[x > 0]), strict=True):
+        expected = 1 / len(own) + (far[:, 0] - own.mean()) ** 2 / (len(own) * own.var())
+        np.testing.assert_allclose(leverages, expected, rtol=0.03)
 
 
 def test_the_planted_experts_are_recovered():

@@ -16,17 +16,23 @@ typedef struct {
     const double *gates, *experts, *variances;
 } hb_hme_tree;
 
-/* Take the E step and sum the weighted normal equations (H5). If `given` is not NULL it holds the
- * responsibilities, experts by rows.
+typedef struct {
+    /* Of the pooled expert: outputs by features; and one for each response. */
+    const double *coef, *variances;
+    double gate_strength, expert_strength, pooling, charge;
+} hb_hme_penalties;
+
+/* Take the E step, find the objective, and take the M step (H4 to H6). If `given` is not NULL it
+ * holds the responsibilities, experts by rows.
  *
- * scalars:    the log-likelihood, K masses, and for responses K by outputs sums of squares
- * slopes:     a row of features for each gate score, then for each output of each expert
- * curvatures: n_curvatures matrices of features by features. Each gate, then each expert for
- *             classes, has one for each pair of scores (0, 0), (1, 0), (1, 1), (2, 0) and so on;
- *             an expert for responses has one. */
-int hb_hme_sweep(const hb_hme_sample *sample, const hb_hme_tree *tree, const double *given,
-                 int n_threads, double *scalars, double *slopes, int64_t n_curvatures,
-                 double *curvatures);
+ * factors: a square matrix for each gate, and then for each expert for classes, whose side is the
+ *          network's number of coefficients. Written, or only read if `keeps_factors`.
+ * results: the log-likelihood; the objective; K masses; K gains; the new gates and experts; and
+ *          for responses the new variances, and K by 2 by features moments. */
+int hb_hme_evaluate(const hb_hme_sample *sample, const hb_hme_tree *tree,
+                    const hb_hme_penalties *penalties, const double *given, int n_threads,
+                    int keeps_factors, int64_t n_factors, double *factors, int64_t n_results,
+                    double *results);
 
 /* For tests: the functions of common/exp_log.inc, on a multiple of 8 values. */
 int hb_exp_log(const double *values, int64_t count, double *exps, double *logs, double *log1ps);

@@ -21,8 +21,9 @@ static void HB_ISA(differentiate_expert)(const sweep *job, const block *rows, in
     HB_EACH_LANE(rows) {
         lanes mass = lanes_load(AT(rows->factors, k));
         total = lanes_add(total, mass);
-        if (is_classes) HB_ISA(softmax_curvatures)(scores + i, n_outputs, mass, curvatures + i);
-        else lanes_store(curvatures + i, mass);
+        if (!is_classes) lanes_store(curvatures + i, mass);
+        else if (!job->keeps_factors)
+            HB_ISA(softmax_curvatures)(scores + i, n_outputs, mass, curvatures + i);
     }
     scalars[1 + k] += lanes_sum(total);
     for (int64_t r = 0; r < n_outputs; r++) {
@@ -75,14 +76,16 @@ static void HB_ISA(differentiate)(const sweep *job, const block *rows, double *s
     }
 }
 
-/* As many pairs as the registers hold. Each sum is the same whatever the tile. */
+/* As many strips and pairs as the registers hold. Each sum is the same whatever the tile. */
+#undef STRIPS
 #undef PAIRS
+#define STRIPS (HB_WIDTH == 8 ? 7 : 4)
 #define PAIRS (HB_WIDTH == 8 ? 3 : 1)
 
 HB_INLINE void HB_ISA(add_tile)(const block *rows, const double *strips, int height,
                                 const feature_pair *pairs, int width, int64_t n_pairs,
                                 double *totals) {
-    lanes sums[TILE][PAIRS];
+    lanes sums[STRIPS][PAIRS];
     for (int t = 0; t < height; t++)
         for (int p = 0; p < width; p++) sums[t][p] = lanes_all(0.0);
     HB_EACH_LANE(rows)
@@ -108,13 +111,14 @@ HB_INLINE void HB_ISA(add_tiles)(const block *rows, const double *strips, int he
 /* For each strip and each of the first n_pairs pairs of features, add the sum of their product. */
 static void HB_ISA(add_products)(const sweep *job, const block *rows, const double *strips,
                                  int64_t n_strips, int64_t n_pairs, double *totals, int worker) {
-    for (int64_t s = 0; s < n_strips; s += TILE, strips += TILE * STRIDE) {
+    for (int64_t s = 0, height; s < n_strips; s += height, strips += height * STRIDE) {
         double *own = totals + s * n_pairs;
-        switch (n_strips - s) {
+        switch (height = n_strips - s >= STRIPS ? STRIPS : hb_imin(n_strips - s, 4)) {
         case 1: HB_ISA(add_tiles)(rows, strips, 1, job->pairs, n_pairs, own); break;
         case 2: HB_ISA(add_tiles)(rows, strips, 2, job->pairs, n_pairs, own); break;
         case 3: HB_ISA(add_tiles)(rows, strips, 3, job->pairs, n_pairs, own); break;
-        default: HB_ISA(add_tiles)(rows, strips, TILE, job->pairs, n_pairs, own);
+        case 4: HB_ISA(add_tiles)(rows, strips, 4, job->pairs, n_pairs, own); break;
+        default: HB_ISA(add_tiles)(rows, strips, STRIPS, job->pairs, n_pairs, own);
         }
         if (job->totals_size > 100000 && hb_team_interrupted(job->team, worker)) return;
     }

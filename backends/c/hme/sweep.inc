@@ -40,6 +40,7 @@ static void HB_ISA(sweep_chunk)(void *context, int64_t chunk, int worker) {
         }
         HB_ISA(differentiate)(job, &rows, scalars);
         HB_ISA(add_products)(job, &rows, rows.scores, job->n_slopes, n_features, slopes, worker);
+        if (job->keeps_factors) continue;
         HB_ISA(add_products)(job, &rows, rows.curvatures, job->n_curvatures, job->n_pairs,
                              curvatures, worker);
     }

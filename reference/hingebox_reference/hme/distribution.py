@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.hme.model import HmeModel, expert_outputs, expert_priors
+from hingebox_reference.hme.model import HmeModel, expert_outputs, expert_priors, predict
 
 BISECTIONS = 60
 
@@ -22,12 +22,12 @@ class Mixture(NamedTuple):
 
     @classmethod
     def at(cls, model: HmeModel, values: Floats) -> "Mixture":
-        """Where the prediction is clipped, the whole distribution moves with it."""
+        """Where the prediction is held back, the whole distribution moves with it."""
         priors, means = expert_priors(model, values)[:, :, None], expert_outputs(model, values)
-        _, scales, floors, ceilings = model.responses
-        mean = (priors * means).sum(axis=1, keepdims=True)
-        means = means + (mean.clip(floors, ceilings) - mean)
-        return cls(priors, means, np.sqrt(model.parameters.variances) * scales)
+        means = (
+            means - (priors * means).sum(axis=1, keepdims=True) + predict(model, values)[:, None]
+        )
+        return cls(priors, means, np.sqrt(model.parameters.variances) * model.responses.scales)
 
     def variance(self) -> Floats:
         priors, means, deviations = self

@@ -88,13 +88,18 @@ def design(features: Features, values: Floats) -> Floats:
     return result
 
 
-def distinct(design: Floats, weights: Floats) -> Bools:
-    """Mark the features, the constant apart, that are not multiples of an earlier one."""
-    body = design[1:]
-    gram = np.zeros((len(body), len(body)))
+def products(design: Floats, weights: Floats) -> Floats:
+    """Return the weighted sums of products of features, without a copy of all rows."""
+    total = np.zeros((len(design), len(design)))
     for first in range(0, len(weights), ROWS_PER_BLOCK):
         rows = slice(first, first + ROWS_PER_BLOCK)
-        gram += (body[:, rows] * weights[rows]) @ body[:, rows].T
+        total += (design[:, rows] * weights[rows]) @ design[:, rows].T
+    return total
+
+
+def distinct(design: Floats, weights: Floats) -> Bools:
+    """Mark the features, the constant apart, that are not multiples of an earlier one."""
+    gram = products(design[1:], weights)
     same = gram**2 > (1.0 - COPY_TOLERANCE) * np.outer(np.diag(gram), np.diag(gram))
     return np.asarray(~np.tril(same, -1).any(axis=1))
 

@@ -12,13 +12,16 @@ from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.hme.em import Run, advance
 from hingebox_reference.hme.features import centre_and_scale, design, distinct, learn_features
-from hingebox_reference.hme.kernels import HmeKernels, Sample
+from hingebox_reference.hme.kernels import HmeKernels, Problem
 from hingebox_reference.hme.model import HmeModel, Responses, standardized
 from hingebox_reference.hme.objective import Objective
+from hingebox_reference.hme.penalties import Penalties
 from hingebox_reference.hme.pooled import fit_pooled
+from hingebox_reference.hme.reach import learn_reach
 from hingebox_reference.hme.restarts import TIE, Race, auto_starts
 from hingebox_reference.hme.settings import HmeSettings, Shape
 from hingebox_reference.hme.starts import from_responsibilities
+from hingebox_reference.hme.sweep import Sample
 from hingebox_reference.hme.trace import HmeTrace, Rounds, ShapeScore
 from hingebox_reference.memory import check_memory
 from hingebox_reference.progress import Progress, silent
@@ -46,7 +49,7 @@ class HmeJob(NamedTuple):
     """For the jobs of the mapper, which may already keep every core busy."""
 
 
-class _Problem(NamedTuple):
+class _Search(NamedTuple):
     sample: Sample
     settings: HmeSettings
     kernels: HmeKernels
@@ -70,16 +73,16 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
     draws = job.draw((n_starts, n_experts, len(inputs)))
     outputs = standardized(responses, y, n_classes - 1)
     sample = Sample(inputs, outputs, weights[used], n_classes > 0)
-    problem = _Problem(sample, settings, job.mapped_kernels or job.kernels, draws)
+    search = _Search(sample, settings, job.mapped_kernels or job.kernels, draws)
     unit = float(sample.weights.sum() * np.log(responses.scales).sum())
 
     shape, scores = settings.shapes[0], []
     if len(settings.shapes) > 1:
         folds = [_fold_weights(fold, weights)[:, used] for fold in job.folds]
-        scores = [score + 2.0 * unit for score in _score_shapes(problem, folds, job)]
+        scores = [score + 2.0 * unit for score in _score_shapes(search, folds, job)]
         shape = settings.shapes[first_lowest(scores, TIE * sample.weights.sum())]
 
-    objective = _objective(problem, shape)
+    objective = _objective(search, shape)
     rounds: Rounds = ()
     if job.responsibilities is None:
         run, rounds = Race(objective, settings, job.mapper, job.progress).best_of(draws)
@@ -94,10 +97,12 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
         np.array(run.objectives) - unit,
         np.array(run.log_likelihoods) - unit,
         run.converged,
-        run.point.sums.masses / objective.n_rows,
+        run.point.masses / objective.n_rows,
         _bic(objective, run) + 2.0 * unit,
     )
-    return HmeFit(HmeModel(features, responses, shape, run.point.parameters), trace)
+    penalties = objective.problem.penalties
+    reach = None if n_classes else learn_reach(penalties, run.point, settings.extrapolation)
+    return HmeFit(HmeModel(features, responses, shape, run.point.parameters, reach), trace)
 
 
 def _learn_responses(y: Floats, weights: Floats, settings: HmeSettings) -> Responses:
@@ -121,16 +126,17 @@ def _check_size(
     check_memory(8.0 * cells, advice)
 
 
-def _objective(problem: _Problem, shape: Shape) -> Objective:
-    sample, settings, kernels, _ = problem
-    return Objective(sample, shape, fit_pooled(sample, kernels), settings, kernels)
+def _objective(search: _Search, shape: Shape) -> Objective:
+    sample, settings, kernels, _ = search
+    penalties = Penalties.of(fit_pooled(sample, kernels), settings)
+    return Objective(Problem(sample, shape, penalties), kernels)
 
 
 def _bic(objective: Objective, run: Run) -> float:
     """Count every coefficient and variance, apart from those of collinear features (H12)."""
     gates, experts, variances = run.point.parameters
     count = (len(gates) + experts[..., 0].size) * objective.pooled.rank + variances.size
-    return count * math.log(max(objective.n_rows, 2.0)) - 2.0 * run.point.sums.log_likelihood
+    return count * math.log(max(objective.n_rows, 2.0)) - 2.0 * run.point.log_likelihood
 
 
 def _fold_weights(fold: Fold, weights: Floats) -> Floats:
@@ -138,33 +144,34 @@ def _fold_weights(fold: Fold, weights: Floats) -> Floats:
     return np.array([fold.train_weights(weights), tested])
 
 
-def _score_shapes(problem: _Problem, folds: list[Floats], job: HmeJob) -> list[float]:
-    shapes = problem.settings.shapes
-    if problem.settings.criterion == "bic":
-        return job.mapper(partial(_fitted_bic, problem), shapes)
+def _score_shapes(search: _Search, folds: list[Floats], job: HmeJob) -> list[float]:
+    shapes = search.settings.shapes
+    if search.settings.criterion == "bic":
+        return job.mapper(partial(_fitted_bic, search), shapes)
     folds = [fold for fold in folds if fold.any(axis=1).all()]
     if not folds:
         raise InputError("Cross-validation needs a fold with weight in both its parts.")
-    totals = np.sum(job.mapper(partial(_held_out, problem), folds), axis=0)
-    scale = problem.sample.weights.sum() / sum(fold[1].sum() for fold in folds)
+    totals = np.sum(job.mapper(partial(_held_out, search), folds), axis=0)
+    scale = search.sample.weights.sum() / sum(fold[1].sum() for fold in folds)
     return [-2.0 * float(total * scale) for total in totals]
 
 
-def _best_run(objective: Objective, problem: _Problem) -> Run:
-    run, _ = Race(objective, problem.settings).best_of(problem.draws)
-    return advance(objective, problem.settings, problem.settings.max_iter, run)
+def _best_run(objective: Objective, search: _Search) -> Run:
+    run, _ = Race(objective, search.settings).best_of(search.draws)
+    return advance(objective, search.settings, search.settings.max_iter, run)
 
 
-def _fitted_bic(problem: _Problem, shape: Shape) -> float:
-    objective = _objective(problem, shape)
-    return _bic(objective, _best_run(objective, problem))
+def _fitted_bic(search: _Search, shape: Shape) -> float:
+    objective = _objective(search, shape)
+    return _bic(objective, _best_run(objective, search))
 
 
-def _held_out(problem: _Problem, fold: Floats) -> list[float]:
+def _held_out(search: _Search, fold: Floats) -> list[float]:
     """Return each shape's log-likelihood of a fold's test rows."""
-    train, test = (problem.sample._replace(weights=np.ascontiguousarray(part)) for part in fold)
+    train, test = (search.sample._replace(weights=np.ascontiguousarray(part)) for part in fold)
     totals = []
-    for shape in problem.settings.shapes:
-        run = _best_run(_objective(problem._replace(sample=train), shape), problem)
-        totals.append(problem.kernels.sweep(test, shape, run.point.parameters).log_likelihood)
+    for shape in search.settings.shapes:
+        objective = _objective(search._replace(sample=train), shape)
+        fitted = _best_run(objective, search).point.parameters
+        totals.append(objective.on(test).at(fitted).log_likelihood)
     return totals

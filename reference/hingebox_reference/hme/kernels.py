@@ -1,99 +1,68 @@
-"""The hot loop that a backend supplies, and its NumPy form (spec/hme.md, H5)."""
+"""The hot loop that a backend supplies, and its NumPy form (spec/hme.md, H4 to H6)."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.glm.families import FAMILIES, Family
-from hingebox_reference.glm.fit import normal_equations
+from hingebox_reference.hme.maximize import maximize
+from hingebox_reference.hme.penalties import Penalties, penalty
 from hingebox_reference.hme.settings import Shape
-from hingebox_reference.hme.tree import Parameters, layers, levels, log_joint, log_sum_exp
+from hingebox_reference.hme.sweep import Sample, sweep
+from hingebox_reference.hme.tree import Parameters
 
 
-class Sample(NamedTuple):
-    design: Floats
-    """Features by rows; the first feature is the constant."""
-    y: Floats
-    """Outputs by rows: standardized responses, or indicators of all classes but the first."""
-    weights: Floats
-    is_classes: bool
+class Problem(NamedTuple):
+    sample: Sample
+    shape: Shape
+    penalties: Penalties
 
 
-class Sums(NamedTuple):
-    """All that an M step needs of the rows. Slopes have the shapes of their coefficients."""
+class Point(NamedTuple):
+    """What one sweep over the rows says about some parameters."""
 
+    parameters: Parameters
     log_likelihood: float
+    objective: float
+    proposal: Parameters
+    """Where the M step leads."""
     masses: Floats
     """Each expert's sum of weight times responsibility."""
-    squares: Floats
-    """Experts by responses: the sums of squared residuals, weighted like the masses."""
-    expert_slopes: Floats
-    expert_curvatures: Floats
-    """A matrix for each expert. Its responses share one, which leaves out their variances."""
-    gate_slopes: Floats
-    gate_curvatures: tuple[Floats, ...]
-    """For each of the tree's `layers`, a matrix for each gate."""
+    gains: Floats
+    """Each expert's step times its slopes."""
+    moments: Floats
+    """Experts by 2 by features: the sums of mass times z, and times z². Empty for classes."""
+    matrices: Any
+    """The left sides of the M step's equations, in a form that only their backend reads."""
 
 
 class HmeKernels(Protocol):
-    def sweep(
-        self, sample: Sample, shape: Shape, parameters: Parameters, given: Floats | None = None
-    ) -> Sums:
-        """Take the E step, and sum every network's weighted normal equations.
+    def evaluate(
+        self, problem: Problem, parameters: Parameters, given: Floats | None, kept: Any
+    ) -> Point:
+        """Take the E step, find the objective, and take the M step.
 
-        `given`, experts by rows, takes the place of the responsibilities.
+        `given`, experts by rows, takes the place of the responsibilities. For classes, `kept` may
+        be an earlier point's matrices, which then serve again.
         """
 
 
 class NumpyKernels:
-    def sweep(
-        self, sample: Sample, shape: Shape, parameters: Parameters, given: Floats | None = None
-    ) -> Sums:
-        design, y, weights, is_classes = sample
-        joint = log_joint(shape, parameters, design, y)
-        log_density = log_sum_exp(joint)
-        masses = weights * (np.exp(joint - log_density) if given is None else given)
-
-        outputs = parameters.experts @ design
-        family = FAMILIES["multinomial" if is_classes else "gaussian"]
-        slopes, curvatures = _equations(family, design, [y] * len(masses), masses, outputs)
-        size = curvatures.shape[1] if is_classes else len(design)
-        squares = np.einsum("ki,kri->kr", masses, (y - outputs) ** 2)
-        return Sums(
-            float(np.sum(weights * log_density)),
-            masses.sum(axis=1),
-            squares[:, : parameters.variances.shape[1]],
-            slopes.reshape(parameters.experts.shape),
-            curvatures[:, :size, :size],
-            *_gate_equations(shape, parameters.gates, design, masses),
+    def evaluate(
+        self, problem: Problem, parameters: Parameters, given: Floats | None, kept: Any
+    ) -> Point:
+        sample, shape, penalties = problem
+        sums = sweep(sample, shape, parameters, given)
+        proposal, matrices = maximize(shape, penalties, parameters, sums, kept)
+        slopes, curvatures = sums.experts
+        moments = np.stack([curvatures[:, 0], curvatures.diagonal(axis1=1, axis2=2)], axis=1)
+        return Point(
+            parameters,
+            sums.log_likelihood,
+            sums.log_likelihood - penalty(shape, penalties, parameters),
+            proposal,
+            sums.masses,
+            ((proposal.experts - parameters.experts) * slopes).sum(axis=(1, 2)),
+            moments[:, :, :0] if sample.is_classes else moments,
+            matrices,
         )
-
-
-def _gate_equations(
-    shape: Shape, gates: Floats, design: Floats, masses: Floats
-) -> tuple[Floats, tuple[Floats, ...]]:
-    """A gate's responses are its children's shares of its mass, and that mass is the weight."""
-    scores, slopes, curvatures = gates @ design, np.empty_like(gates), []
-    for level in levels(shape):
-        children = masses.reshape(level.n_gates, level.n_children, -1, design.shape[1]).sum(axis=2)
-        own = children.sum(axis=1)
-        shares = children[:, 1:] / np.where(own > 0.0, own, 1.0)[:, None]
-        first, second = _equations(
-            FAMILIES["multinomial"], design, list(shares), own, level.of(scores)
-        )
-        slopes[level.scores] = first.reshape(-1, len(design))
-        curvatures += list(second)
-    remaining = iter(curvatures)
-    batches = [[next(remaining) for _ in range(layer.n_gates)] for layer in layers(shape)]
-    return slopes, tuple(map(np.array, batches))
-
-
-def _equations(
-    family: Family, design: Floats, targets: list[Floats], masses: Floats, outputs: Floats
-) -> tuple[Floats, Floats]:
-    each = [
-        normal_equations(design.T, target.T, mass, family, output.T)
-        for target, mass, output in zip(targets, masses, outputs, strict=True)
-    ]
-    return np.array([slope for slope, _ in each]), np.array([curvature for _, curvature in each])

@@ -7,6 +7,7 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats
 from hingebox_reference.hme.features import MAX_FEATURE, Features, design
+from hingebox_reference.hme.reach import Reach
 from hingebox_reference.hme.settings import Shape
 from hingebox_reference.hme.tree import Parameters, log_joint, log_priors, log_softmax, log_sum_exp
 
@@ -28,6 +29,8 @@ class HmeModel(NamedTuple):
     shape: Shape
     parameters: Parameters
     """For standardized features and responses."""
+    reach: Reach | None = None
+    """None trusts every expert everywhere."""
 
     @property
     def is_classes(self) -> bool:
@@ -47,6 +50,8 @@ def predict(model: HmeModel, values: Floats) -> Floats:
 
     def block(features: Floats, _: slice) -> Floats:
         priors, outputs = _priors_and_outputs(model, features)
+        if model.reach is not None:
+            outputs = model.reach.tempered(outputs, features)
         return np.asarray(np.einsum("ki,kri->ri", priors, outputs))
 
     mixed = _in_blocks(model, values, block)
@@ -68,6 +73,13 @@ def expert_outputs(model: HmeModel, values: Floats) -> Floats:
     outputs = _in_blocks(model, values, lambda features, _: _priors_and_outputs(model, features)[1])
     centres, scales, _, _ = model.responses
     return outputs if model.is_classes else centres + scales * outputs
+
+
+def expert_leverages(model: HmeModel, values: Floats) -> Floats:
+    """Return rows by experts by responses: how far each row is from each expert's own."""
+    if (reach := model.reach) is None:
+        return np.zeros((len(values), *model.parameters.variances.shape))
+    return _in_blocks(model, values, lambda features, _: reach.leverages(features))
 
 
 def explain(model: HmeModel, values: Floats, y: Floats) -> tuple[Floats, Floats]:

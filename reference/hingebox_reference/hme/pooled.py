@@ -3,10 +3,13 @@
 import numpy as np
 
 from hingebox_reference.hme.em import Run, advance
-from hingebox_reference.hme.kernels import HmeKernels, Sample
-from hingebox_reference.hme.objective import MIN_VARIANCE, Objective, Pooled
+from hingebox_reference.hme.features import products
+from hingebox_reference.hme.kernels import HmeKernels, Problem
+from hingebox_reference.hme.maximize import MIN_VARIANCE
+from hingebox_reference.hme.objective import Objective
+from hingebox_reference.hme.penalties import Penalties, Pooled
 from hingebox_reference.hme.settings import HmeSettings
-from hingebox_reference.hme.tree import Parameters
+from hingebox_reference.hme.sweep import Sample
 from hingebox_reference.ties import first_lowest
 
 RIDGE_SHARES = 10.0 ** (np.arange(4, -11, -1) / 2.0)
@@ -17,7 +20,7 @@ MIN_EIGENVALUE = 1e-9
 
 
 def fit_pooled(sample: Sample, kernels: HmeKernels) -> Pooled:
-    linear = _ridge_by_gcv(sample._replace(is_classes=False), kernels)
+    linear = _ridge_by_gcv(sample)
     return _logistic(sample, linear.rank, kernels) if sample.is_classes else linear
 
 
@@ -26,17 +29,16 @@ def _logistic(sample: Sample, rank: int, kernels: HmeKernels) -> Pooled:
     settings = HmeSettings(
         tol=1e-8, accelerate=False, expert_ridge=LOGISTIC_RIDGE / len(sample.design)
     )
-    objective = Objective(sample, (), zero, settings, kernels)
+    objective = Objective(Problem(sample, (), Penalties.of(zero, settings)), kernels)
     run = Run.beginning(objective.at(objective.neutral()))
     run = advance(objective, settings, LOGISTIC_PASSES, run)
     return zero._replace(coef=run.point.parameters.experts[0])
 
 
-def _ridge_by_gcv(sample: Sample, kernels: HmeKernels) -> Pooled:
-    n_responses, n_features = len(sample.y), len(sample.design)
-    zero = np.zeros((1, n_responses, n_features))
-    sums = kernels.sweep(sample, (), Parameters(zero[0, :0], zero, np.ones((1, n_responses))))
-    n_rows, gram, moments = float(sums.masses[0]), sums.expert_curvatures[0], sums.expert_slopes[0]
+def _ridge_by_gcv(sample: Sample) -> Pooled:
+    design, y, weights, _ = sample
+    gram, moments = products(design, weights), (y * weights) @ design.T
+    n_rows = float(weights.sum())
 
     # A fold's features are not centred, so take the means out first.
     means, y_means = gram[0, 1:] / n_rows, moments[:, 0] / n_rows
@@ -44,7 +46,7 @@ def _ridge_by_gcv(sample: Sample, kernels: HmeKernels) -> Pooled:
     along = (moments[:, 1:] - n_rows * np.outer(y_means, means)) @ axes
     inverses = 1.0 / (spectrum + n_rows * RIDGE_SHARES[:, None])
     explained = along**2 @ (inverses * (2.0 - spectrum * inverses)).T
-    rss = (sums.squares[0] - n_rows * y_means**2)[:, None] - explained
+    rss = (y**2 @ weights - n_rows * y_means**2)[:, None] - explained
     spare = np.maximum(n_rows - 1.0 - (spectrum * inverses).sum(axis=1), 1e-3)
     errors = np.maximum(rss / n_rows, MIN_VARIANCE) * (n_rows / spare) ** 2
 
@@ -52,4 +54,4 @@ def _ridge_by_gcv(sample: Sample, kernels: HmeKernels) -> Pooled:
     slopes = (along * inverses[best]) @ axes.T
     coef = np.column_stack([y_means - slopes @ means, slopes])
     rank = 1 + int(np.sum(spectrum > MIN_EIGENVALUE * n_rows))
-    return Pooled(coef, errors[np.arange(n_responses), best], rank)
+    return Pooled(coef, errors[np.arange(len(y)), best], rank)

@@ -1,5 +1,6 @@
 """Racing several starts, and dropping the poor ones early (spec/hme.md, H11)."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ import numpy as np
 from hingebox_reference.arrays import Floats
 from hingebox_reference.folds import Mapper, in_turn
 from hingebox_reference.hme.em import Run, advance
-from hingebox_reference.hme.kernels import Sample
 from hingebox_reference.hme.objective import Objective
 from hingebox_reference.hme.settings import HmeSettings
 from hingebox_reference.hme.starts import regroupings, start
+from hingebox_reference.hme.sweep import Sample
 from hingebox_reference.hme.trace import Rounds
 from hingebox_reference.progress import Progress, silent
 from hingebox_reference.ties import first_highest
@@ -87,5 +88,5 @@ def best_first(scores: list[float], tolerance: float) -> list[int]:
 
 
 def _begin(objective: Objective, draws: Floats, number: int) -> Run:
-    n_experts = len(objective.neutral().experts)
+    n_experts = math.prod(objective.shape)
     return Run.beginning(objective.at(start(objective, number, draws[number, :n_experts])))

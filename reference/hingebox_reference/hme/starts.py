@@ -5,8 +5,8 @@ from itertools import combinations, islice
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.hme.objective import Objective, Point
-from hingebox_reference.hme.tree import Layer, Parameters, levels
+from hingebox_reference.hme.objective import Objective
+from hingebox_reference.hme.tree import Level, Parameters, levels, log_priors
 from hingebox_reference.ties import first_highest
 
 SHARPNESS = 4.0
@@ -32,7 +32,7 @@ def start(objective: Objective, number: int, draws: Floats) -> Parameters:
 
 
 def from_responsibilities(objective: Objective, given: Floats) -> Parameters:
-    return objective.maximize(objective.at(objective.neutral(), given))
+    return objective.at(objective.neutral(), given).proposal
 
 
 def regroupings(objective: Objective, found: Parameters, most: int) -> list[Parameters]:
@@ -63,8 +63,8 @@ def _split_along(objective: Objective, directions: Floats) -> Parameters:
     """Let each gate cut its own rows across the direction of its first score."""
     parameters = objective.neutral()
     for level in levels(objective.shape):
-        moments = _moments(objective, parameters, level)
-        level.of(parameters.gates)[:] = _cuts(moments, level.of(directions)[:, 0], level.n_children)
+        shares, own = _shares(objective, parameters, level), level.of(directions)[:, 0]
+        level.of(parameters.gates)[:] = _cuts(objective.sample.design, shares, own, level)
     return parameters
 
 
@@ -74,41 +74,38 @@ def _grown_like_a_tree(objective: Objective) -> Parameters:
     sizes = np.abs(objective.pooled.coef[:, 1:]).sum(axis=0).round(6)
     tried = 1 + np.sort(np.argsort(-sizes, kind="stable")[:MAX_TREE_FEATURES])
     for level in levels(objective.shape):
-        moments, gates = _moments(objective, parameters, level), level.of(parameters.gates)
+        shares, gates = _shares(objective, parameters, level), level.of(parameters.gates)
+        kept = objective.at(parameters).matrices if objective.sample.is_classes else None
         cuts, gains = [], []
         for axis in np.eye(len(sizes) + 1)[tried]:
-            gates[:] = cut = _cuts(moments, np.tile(axis, (level.n_gates, 1)), level.n_children)
+            gates[:] = cut = _cuts(objective.sample.design, shares, axis[None], level)
             cuts.append(cut)
-            gains.append(_gains(objective, objective.at(parameters), level))
+            gains.append(
+                objective.at(parameters, kept=kept).gains.reshape(len(cut), -1).sum(axis=1)
+            )
         for gate, scores in enumerate(np.transpose(gains).tolist()):
             gates[gate] = cuts[first_highest(scores, 1e-9 * objective.n_rows)][gate]
     return parameters
 
 
-def _gains(objective: Objective, point: Point, level: Layer) -> Floats:
-    each = objective.expert_steps(point) * point.sums.expert_slopes
-    gains: Floats = each.reshape(level.n_gates, -1).sum(axis=1)
-    return gains
+def _shares(objective: Objective, parameters: Parameters, level: Level) -> Floats:
+    """Return gates by rows: each row's share of the weight that reaches the gate."""
+    above = objective.shape[: levels(objective.shape).index(level)]
+    design, _, weights, _ = objective.sample
+    reaching = weights * np.exp(log_priors(above, parameters.gates[: level.n_gates - 1], design))
+    shares: Floats = reaching / np.maximum(reaching.sum(axis=1, keepdims=True), 1e-300)
+    return shares
 
 
-def _moments(objective: Objective, parameters: Parameters, level: Layer) -> Floats:
-    """Return each gate's mean products of features. An even gate's curvature is a multiple."""
-    size = parameters.gates.shape[1]
-    sums = objective.kernels.sweep(objective.sample, objective.shape, parameters)
-    every = [matrix[:size, :size] for batch in sums.gate_curvatures for matrix in batch]
-    first = sum(above.n_gates for above in levels(objective.shape) if above.n_gates < level.n_gates)
-    own = np.array(every[first : first + level.n_gates])
-    moments: Floats = own / np.maximum(own[:, :1, :1], 1e-300)
-    return moments
-
-
-def _cuts(moments: Floats, directions: Floats, n_children: int) -> Floats:
+def _cuts(design: Floats, shares: Floats, directions: Floats, level: Level) -> Floats:
     """Return gates that send each row toward the nearest of evenly spaced points on a line."""
-    means = np.einsum("gf,gf->g", moments[:, 0, 1:], directions[:, 1:])
-    squares = np.einsum("gf,gfe,ge->g", directions[:, 1:], moments[:, 1:, 1:], directions[:, 1:])
-    least = LEAST_SPREAD * (directions[:, 1:] ** 2).sum(axis=1) + 1e-6
-    scales = np.sqrt(np.maximum(squares - means**2, least))
-    standard = np.column_stack([-means, directions[:, 1:]]) / scales[:, None]
+    directions, n_children = directions[:, 1:], level.n_children
+    places = directions @ design[1:]
+    weighted = shares * places
+    means, squares = weighted.sum(axis=1), (weighted * places).sum(axis=1)
+    least = LEAST_SPREAD * (directions**2).sum(axis=1) + 1e-6
+    scales = np.sqrt(np.maximum(squares - means**2, least))[:, None]
+    standard = np.column_stack([-means[:, None] / scales, directions / scales])
     points = 3.0 * ((np.arange(n_children) + 0.5) / n_children - 0.5)
     slopes, offsets = points[1:] - points[0], (points[1:] ** 2 - points[0] ** 2) / 2.0
     gates = standard[:, None] * slopes[:, None]

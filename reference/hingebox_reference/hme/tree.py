@@ -5,7 +5,6 @@ Arrays here have the rows of the table on their last axis.
 
 import math
 from functools import cache
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -25,36 +24,22 @@ class Parameters(NamedTuple):
     """Experts by responses; for classes there are no columns."""
 
 
-class Layer(NamedTuple):
-    """Consecutive gates with the same number of children."""
+class Level(NamedTuple):
+    """The gates at one depth."""
 
     n_gates: int
     n_children: int
     scores: slice
 
     def of(self, by_score: Floats) -> Floats:
-        """Return a view of this layer's part, as gates by scores by whatever follows."""
+        """Return a view of this level's part, as gates by scores by whatever follows."""
         return by_score[self.scores].reshape(self.n_gates, self.n_children - 1, by_score.shape[1])
 
 
 @cache
-def levels(shape: Shape) -> tuple[Layer, ...]:
+def levels(shape: Shape) -> tuple[Level, ...]:
     counts = [math.prod(shape[:depth]) for depth in range(len(shape))]
-    return tuple(Layer(n, b, slice(n - 1, n * b - 1)) for n, b in zip(counts, shape, strict=True))
-
-
-@cache
-def layers(shape: Shape) -> tuple[Layer, ...]:
-    """Join the levels that can be solved as one batch."""
-    runs = [list(run) for _, run in groupby(levels(shape), lambda level: level.n_children)]
-    return tuple(
-        Layer(
-            sum(level.n_gates for level in run),
-            run[0].n_children,
-            slice(run[0].scores.start, run[-1].scores.stop),
-        )
-        for run in runs
-    )
+    return tuple(Level(n, b, slice(n - 1, n * b - 1)) for n, b in zip(counts, shape, strict=True))
 
 
 def log_sum_exp(logs: Floats, axis: int = 0) -> Floats:

@@ -8,9 +8,9 @@ from hingebox.estimator import require
 from hingebox.hme.shapes import is_shape
 from hingebox.table.schema import Schema
 from hingebox_reference.arrays import MAX_MAGNITUDE, Floats
-from hingebox_reference.hme.features import GAP, MIN_SCALE, VALUE, Features
+from hingebox_reference.hme.features import GAP, MAX_FEATURE, MIN_SCALE, VALUE, Features
 from hingebox_reference.hme.fit import HmeFit
-from hingebox_reference.hme.objective import MIN_VARIANCE
+from hingebox_reference.hme.maximize import MIN_VARIANCE
 
 # Far beyond what a fit gives, and small enough that no prediction overflows.
 MAX_COEFFICIENT = 1e30
@@ -18,7 +18,7 @@ MAX_SIZE = 4 * MAX_MAGNITUDE
 
 
 def check_fit(fit: HmeFit, schema: Schema) -> None:
-    (features, responses, shape, (gates, experts, variances)), trace = fit
+    (features, responses, shape, (gates, experts, variances), reach), trace = fit
     _check_features(features, schema)
     require(is_shape(shape) and 1 not in shape, "its tree has an impossible shape")
     n_experts, n_features = math.prod(shape), len(features.columns) + 1
@@ -31,6 +31,17 @@ def check_fit(fit: HmeFit, schema: Schema) -> None:
     require(_holds(experts, sizes, -MAX_COEFFICIENT, MAX_COEFFICIENT), "its experts are damaged")
     is_whole = _holds(variances, (n_experts, n_responses), MIN_VARIANCE / 2, MAX_COEFFICIENT)
     require(is_whole, "its variances are damaged")
+
+    require(
+        reach is None
+        or (
+            n_responses > 0
+            and _holds(reach.pooled, sizes[1:], -MAX_COEFFICIENT, MAX_COEFFICIENT)
+            and _holds(reach.centres, (n_experts, n_features), -MAX_FEATURE, MAX_FEATURE)
+            and _holds(reach.weights, sizes, 0.0, 1.0)
+        ),
+        "the reach of its experts is damaged",
+    )
 
     centres, scales, floors, ceilings = responses
     require(

@@ -18,7 +18,7 @@ from hingebox.training import TargetKind
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
 from hingebox_reference.hme.distribution import Mixture
-from hingebox_reference.hme.model import predict
+from hingebox_reference.hme.model import expert_leverages, predict
 from hingebox_reference.hme.settings import HmeSettings
 
 
@@ -51,6 +51,7 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         With this and both ridges at 0, the fit is plain maximum likelihood.
     extrapolation : float
         Predictions stay within the training range of y, widened on each side by this many ranges.
+        Above 1 it also divides `expert_leverages`, so infinity gives the plain formula.
     categorical_features : list of columns or None
         Numeric inputs to read as categories. Text and categorical columns always are.
     weight_kind : {"auto", "counts", "relative"}
@@ -110,8 +111,18 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
         return self._shaped(deviations(self._model))
 
     def predict(self, X: Any) -> Floats:
-        """Return the mean: the experts' predictions, weighted by the gates."""
+        """Return the mean: the experts' predictions, weighted by the gates.
+
+        Far from an expert's own rows, one regression on all rows gradually takes its place.
+        """
         return self._shaped(predict(self._model, self._encode(X)))
+
+    def expert_leverages(self, X: Any) -> Floats:
+        """Return rows by experts: how far each row is from those that the expert learned from.
+
+        Above 1, `predict` divides the expert's departure from one regression on all rows by this.
+        """
+        return self._shaped(expert_leverages(self._model, self._encode(X)))
 
     def predict_variance(self, X: Any) -> Floats:
         """Return the variance of a new response: within the experts, and between them."""

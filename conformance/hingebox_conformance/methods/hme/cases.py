@@ -92,6 +92,8 @@ def _em_cases() -> Iterator[Described]:
     yield "separated classes", "H3 H4 H9", "no penalty on logistic experts", sharp
     three = _inputs(X, np.digitize(y, [0.2, 0.5]), n_classes=3, expert_ridge=0.03)
     yield "three classes", "H3 H5", "a diagonal Hessian", three
+    kept = three._replace(settings=replace(three.settings, accelerate=True, max_iter=15))
+    yield "accelerated classes", "H8", "new matrices in every pass", kept
     loose: dict[str, Any] = {"expert_ridge": 1e-4, "gate_ridge": 1e-4, "max_iter": 20}
     for name, rule, catches, seed in [
         ("halving", "H7", "taking a step that lowers the objective", 14),
@@ -105,6 +107,10 @@ def _em_cases() -> Iterator[Described]:
     for extrapolation in (0.0, np.inf):
         clipped = _inputs(X, y, extrapolation=extrapolation)
         yield f"extrapolation {extrapolation}", "H13", "clipping each expert", clipped
+    remote = np.array([[-2.0, 0.5], [0.5, 4.0], [3.0, -3.0]])
+    for extrapolation in (1.0, 3.0):
+        held = _inputs(X, y, extrapolation=extrapolation)._replace(new_rows=remote, share=0.5)
+        yield f"leverage {extrapolation}", "H13 H14", "trusting an expert far from its rows", held
 
 
 def _start_cases() -> Iterator[Described]:
@@ -178,7 +184,9 @@ def generate(random: np.random.Generator) -> Inputs:
         variance_penalty=pick(random, [0.2, 1.0]),
     )
     draws = _draws(random, table, weights, settings, pick(random, [1] * 9 + [5]))
-    new_rows = np.vstack([table.values[weights > 0][:4], np.full(n_columns, np.nan)])
+    seen = table.values[weights > 0][:4]
+    beyond = np.where(table.n_levels, seen[0], seen[0] + 9.0 * (seen[0] - seen[-1]))
+    new_rows = np.vstack([seen, beyond, np.full(n_columns, np.nan)])
     inputs = Inputs(table, y, n_classes, weights, settings, draws, new_rows)
     if len(settings.shapes) > 1:
         rows = np.flatnonzero(weights)
