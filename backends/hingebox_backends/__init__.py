@@ -1,5 +1,11 @@
 """Which implementation runs the hot loops: C, the NumPy reference, or a plug-in."""
 
-from hingebox_backends.choice import Backend, active_backend, load_backend, use_instruction_set
+from hingebox_backends.choice import (
+    Backend,
+    active_backend,
+    load_backend,
+    recycling_memory,
+    use_instruction_set,
+)
 
-__all__ = ["Backend", "active_backend", "load_backend", "use_instruction_set"]
+__all__ = ["Backend", "active_backend", "load_backend", "recycling_memory", "use_instruction_set"]

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -12,6 +13,7 @@ from hingebox_reference.errors import InputError
 
 ENVIRONMENT_VARIABLE = "HINGEBOX_BACKEND"
 ENTRY_POINT_GROUP = "hingebox.backends"
+_LIBRARY = "hingebox_backends._kernels"
 
 Kernels = TypeVar("Kernels")
 
@@ -49,10 +51,24 @@ def use_instruction_set(name: str) -> None:
         raise InputError(f"This processor lacks {name}.")
 
 
+@contextmanager
+def recycling_memory() -> Iterator[None]:
+    """Let the C kernels of folds or members reuse each other's memory until the block ends."""
+    if not c_is_built():
+        yield
+        return
+    recycle = import_module(_LIBRARY).lib.hb_recycle
+    recycle(1)
+    try:
+        yield
+    finally:
+        recycle(-1)
+
+
 @cache
 def c_is_built() -> bool:
     try:
-        import_module("hingebox_backends._kernels")
+        import_module(_LIBRARY)
     except ImportError:
         return False
     return True

@@ -12,13 +12,14 @@ import pytest
 from sklearn.base import clone, is_classifier
 
 import hingebox
-from hingebox_backends import load_backend
+from hingebox import CARTRegressor
+from hingebox_backends import load_backend, recycling_memory
 from hingebox_backends.c.binding import lib
 from hingebox_conformance.suite import load_suite, method_names
 from hingebox_conformance.vectors import committed_vectors
 from hingebox_reference.records import from_data, to_data
 from listed import ESTIMATORS
-from samples import mixed
+from samples import base, mixed
 
 MOST_FAILURES_TRIED = 60
 
@@ -44,6 +45,19 @@ def test_a_failed_allocation_is_a_memory_error_and_leaks_nothing(method):
         assert is_pending, f"{vector.name}: allocation {count} failed unnoticed"
     gc.collect()
     assert n_failed > 0
+    assert lib.hb_live_allocations() == live
+
+
+def test_recycled_memory_gives_the_same_bits_and_is_freed_at_the_end():
+    X, y = base(30_000)
+    model = CARTRegressor(cv=3, n_jobs=2)
+    gc.collect()
+    live, expected = lib.hb_live_allocations(), to_data(model.fit(X, y).record_)
+    assert lib.hb_live_allocations() == live
+    with recycling_memory():
+        model.fit(X[::-1], y)
+        assert lib.hb_live_allocations() > live
+        assert to_data(model.fit(X, y).record_) == expected
     assert lib.hb_live_allocations() == live
 
 

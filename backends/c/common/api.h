@@ -12,6 +12,10 @@ int hb_use_isa(int isa);
  * non-zero, they stop with HB_INTERRUPTED. */
 void hb_set_poll(int (*poll)(void));
 
+/* Add 1 or -1 to the number of callers that are running many like fits. While there are any, large
+ * released blocks are used again, since the system takes long to supply fresh memory. */
+void hb_recycle(int change);
+
 /* For tests: make the allocation after the next `count` fail, once. A negative count cancels.
  * Return what was left of the previous count, which is negative if its failure has happened. */
 int64_t hb_fail_allocation_after(int64_t count);

@@ -20,6 +20,7 @@ enum { LINE = 64, HUGE_PAGE = 2 << 20 };
 
 struct hb_block {
     struct hb_block *next;
+    size_t size;
 };
 
 static _Atomic int64_t allocations_until_failure = -1, live_allocations;
@@ -34,11 +35,49 @@ static bool must_fail(void) {
     return allocations_until_failure >= 0 && allocations_until_failure-- == 0;
 }
 
+/* Released huge blocks wait here while anyone recycles. A thread takes the whole list before it
+ * reads any, so no lock is needed, and none can be left held in a forked child. */
+static struct hb_block *_Atomic idle_blocks;
+static _Atomic int n_recyclers;
+
+static void retire(struct hb_block *blocks, bool keep_huge) {
+    for (struct hb_block *block = blocks, *next; block; block = next) {
+        next = block->next;
+        if (keep_huge && block->size >= HUGE_PAGE) {
+            block->next = idle_blocks;
+            while (!atomic_compare_exchange_weak(&idle_blocks, &block->next, block)) continue;
+        } else {
+            free(block);
+            live_allocations--;
+        }
+    }
+}
+
+void hb_recycle(int change) {
+    if (!(n_recyclers += change)) retire(atomic_exchange(&idle_blocks, NULL), false);
+}
+
+/* Return the smallest idle block that is large enough. If none suits, they are all freed, so that
+ * recycling adds little to the peak. */
+static struct hb_block *take_idle(size_t size) {
+    struct hb_block *blocks = atomic_exchange(&idle_blocks, NULL), **best = NULL, *taken = NULL;
+    for (struct hb_block **link = &blocks; *link; link = &(*link)->next) {
+        bool suits = (*link)->size >= size && (*link)->size <= size + size / 4 + HUGE_PAGE;
+        if (suits && (!best || (*link)->size < (*best)->size)) best = link;
+    }
+    if (best) *best = (taken = *best)->next;
+    retire(blocks, taken && n_recyclers);
+    return taken;
+}
+
 static char *new_block(hb_arena *arena, size_t size) {
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : LINE;
-    struct hb_block *block = malloc(sizeof *block + alignment + size);
-    if (!block) return NULL;
-    live_allocations++;
+    struct hb_block *block = size >= HUGE_PAGE ? take_idle(size) : NULL;
+    if (!block) {
+        if (!(block = malloc(sizeof *block + alignment + size))) return NULL;
+        block->size = size;
+        live_allocations++;
+    }
     block->next = arena->blocks;
     arena->blocks = block;
     char *start = (char *)(block + 1);
@@ -78,10 +117,6 @@ void *hb_allocate(hb_arena *arena, int64_t count, size_t item_size, bool zeroed)
 }
 
 void hb_release(hb_arena *arena) {
-    for (struct hb_block *block = arena->blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-        live_allocations--;
-    }
+    retire(arena->blocks, n_recyclers);
     *arena = (hb_arena){0};
 }

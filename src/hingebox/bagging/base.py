@@ -13,6 +13,7 @@ from hingebox.running import job_mapper, make_folds, progress_bar
 from hingebox.table.inputs import column_positions
 from hingebox.table.schema import Schema
 from hingebox.training import Training, read_training
+from hingebox_backends import recycling_memory
 from hingebox_reference.arrays import Floats
 from hingebox_reference.bagging import reading
 from hingebox_reference.bagging.fit import BaggingFit, BaggingJob
@@ -71,7 +72,7 @@ class BaseEnsemble(Estimator[Ensemble]):
             mars = mars._replace(folds=make_folds(template.cv, training, template.random_state))
         sample, garrote = Bootstrap.of(training, self.random_state), self._garrote
         is_matched = garrote is not None and garrote.target == "ensemble"
-        with progress_bar(self.verbose, "Bagging", "member") as progress:
+        with progress_bar(self.verbose, "Bagging", "member") as progress, recycling_memory():
             job = BaggingJob(
                 mars,
                 sample,

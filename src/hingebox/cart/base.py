@@ -12,7 +12,7 @@ from hingebox.estimator import Estimator
 from hingebox.parameters import CV, NONE, check_parameter, number, one_of, whole
 from hingebox.running import job_mapper, make_folds, progress_bar, thread_count
 from hingebox.training import Training
-from hingebox_backends import load_backend
+from hingebox_backends import load_backend, recycling_memory
 from hingebox_reference.arrays import MAX_ROWS, Floats, Ints
 from hingebox_reference.cart.fit import CartJob, CartModel, memory_needed
 from hingebox_reference.cart.kernels import CartKernels, NumpyKernels
@@ -74,7 +74,7 @@ class BaseCART(Estimator[CartModel]):
         folds = make_folds(self.cv, training, self.random_state) if n_folds else ()
         kernels = cart_kernels(n_jobs)
         order = kernels.sort_columns(table.values)
-        with progress_bar(self.verbose, "CART", "fold") as progress:
+        with progress_bar(self.verbose, "CART", "fold") as progress, recycling_memory():
             mapper = job_mapper(n_jobs, progress)
             yield CartJob(table, order, training.weights, settings, kernels, folds, mapper)
 
