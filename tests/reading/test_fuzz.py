@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from hingebox import InputError
+from hingebox.reading.regular import RegularParser
 from hingebox.reading.sheet import Sheet
 from saved_files import cells
 
@@ -32,7 +33,7 @@ def saved_table(draw):
     """Return a random table's text, in a random dialect, and its true cells."""
     separator = draw.choice(",;\t|")
     mark = "." if separator == "," else draw.choice(".,")
-    style = draw.choice(["%Y-%m-%d", "%d.%m.%Y", "%d %b %Y"])
+    style = draw.choice(["%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%Y-%m-%d %H:%M"])
     levels = draw.sample(LEVELS, 3)
     kinds = {
         "number": (lambda: draw.randint(-9999, 9999) / 4, lambda v: str(v).replace(".", mark)),
@@ -78,8 +79,14 @@ def outcome(contents, target):
         return str(error)
 
 
-def test_generated_files_give_their_cells(small_blocks):
-    for seed in range(ROUNDS):
+@pytest.fixture(params=["whole", "small_blocks"])
+def either_way(request):
+    if request.param != "whole":
+        request.getfixturevalue(request.param)
+
+
+def test_generated_files_give_their_cells(either_way):
+    for seed in range(ROUNDS // 2):
         text, truth = saved_table(random.Random(seed))
         assert outcome(text, "y") == truth, seed
         assert outcome(text, None) == truth, seed
@@ -95,21 +102,18 @@ def damaged(seed):
     return text
 
 
-def test_pandas_and_the_row_by_row_parser_agree_on_damaged_files(monkeypatch):
-    for seed in range(2 * ROUNDS):
+def test_pandas_and_the_row_by_row_parser_agree_on_damaged_files(either_way, monkeypatch):
+    for seed in range(ROUNDS):
         text, target = damaged(seed), ["y", None][seed % 2]
         quick = outcome(text, target)
         with monkeypatch.context() as patch:
-            patch.setattr(Sheet, "_parse_regular", lambda *_: None)
+            patch.setattr(RegularParser, "_parse", lambda *_: None)
             patch.setattr(Sheet, "_plain_numbers", lambda _, cells: cells)
             slow = outcome(text, target)
         assert quick == slow or (isinstance(quick, str) and isinstance(slow, str)), seed
 
 
-@pytest.mark.parametrize("blocks", ["whole", "small_blocks"])
-def test_noise_is_read_or_refused(blocks, request):
-    if blocks != "whole":
-        request.getfixturevalue(blocks)
+def test_noise_is_read_or_refused(either_way):
     for seed in range(ROUNDS):
         draw = random.Random(seed)
         scraps = "".join(draw.choices([*SCRAPS, *"ay12,\n" * 4], k=draw.choice([3, 20, 200])))

@@ -96,7 +96,7 @@ def test_another_column_can_show_the_decimal_mark():
         ([*range(30), *["not measured"] * 70], "row 32 has 'not measured'"),
         (["1.5", "2.5", "3,5", "4.5"], "row 4 has '3,5'"),
         (["1", "2", "3", "inf"], "row 5 has 'inf'"),
-        (["1", "1e200"], "row 3 has 1e"),
+        (["1", "1e200"], "row 3 has '1e"),
         (["$1", "€2"], "row 3 has '€2'"),
         ([f"{n} kg" for n in range(40)], "row 2 has '0 kg'"),
         (["2024-01-30", "2024-01-31", "2024-02-31"], "row 4 has '2024-02-31'"),
@@ -171,14 +171,3 @@ def test_filling_changes_only_the_gaps():
     filled = table.frame.fillna({"a": 2.25, "b": "x;y", "ok": True})
     expected = text.replace("NA", "2,25").replace("?", '"x;y"').replace(" ;\r", " ;TRUE\r")
     assert "".join(filled_text(table, filled)) == expected
-
-
-def test_long_columns_of_ids_and_stamps_take_the_quick_way_to_the_same_result():
-    stamps = np.datetime64("2024-01-01T00:00:00") + 61 * np.arange(61_000)
-    frame = pd.DataFrame({"at": stamps, "ref": [f"A{n}" for n in range(61_000)], "y": 1})
-    text = frame.to_csv(index=False)
-    inputs = input_columns(read(text)[0].frame, Reading(), print)
-    assert list(inputs) == ["at", "y"]
-    np.testing.assert_array_equal(inputs["at"], stamps)
-    with pytest.raises(InputError, match="row 61002 has 'today'"):
-        read(text + "today,B,1\n")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -45,19 +45,7 @@ def is_time(cell: str) -> bool:
 def parse_dates(cells: Sequence[str], order: str) -> NDArray[np.datetime64]:
     """Return each cell's moment in UTC, or NaT. `order` settles only what a cell leaves open."""
     forms = [cell if _ISO.fullmatch(cell) else _iso_form(cell, order) for cell in cells]
-    return _from_iso(np.array(forms, dtype=object))
-
-
-def parse_stamps(cells: Any) -> NDArray[np.datetime64] | None:
-    """Read a pandas array of ISO time stamps of one length in one step; None for other text."""
-    if not _ISO.fullmatch(cells[0]) or pd.Series(cells).str.len().ne(len(cells[0])).any():
-        return None
-    moments = _from_iso(cells)
-    return None if np.isnat(moments).any() else moments
-
-
-def _from_iso(cells: Any) -> NDArray[np.datetime64]:
-    moments = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True, cache=False)
+    moments = pd.to_datetime(forms, format="ISO8601", errors="coerce", utc=True, cache=False)
     return np.array(moments.tz_localize(None).as_unit("us"), dtype="datetime64[us]")
 
 
@@ -101,6 +89,7 @@ def _iso_form(cell: str, order: str) -> str:
     return f"{date}T{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:09.6f}{zone}"
 
 
+@lru_cache(1 << 15)
 def _year_month_day(date: str, order: str) -> tuple[str, str, str] | None:
     fields = _FIELD.findall(date)
     if name := next((field for field in fields if field.isalpha()), None):

@@ -1,20 +1,24 @@
 """Finding where a table ends, above any totals, remarks and blank rows."""
 
 import re
+from mmap import mmap
 
 from hingebox.reading.layout import Layout
 from hingebox.reading.numbers import is_number
 from hingebox.reading.records import split_records
-from hingebox.reading.settings import Note
 from hingebox.reading.words import quoted, tidy
 from hingebox.text import count_of
 
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
-def without_footer(data: bytes, reach: int, layout: Layout, note: Note) -> bytes:
-    """Cut the footer off the end of a file, looking back no more than `reach` bytes."""
-    lines = data[-reach:].splitlines(keepends=True)[len(data) > reach :]
+def find_footer(data: bytes | mmap, first: int, reach: int, layout: Layout) -> tuple[int, str]:
+    """Return where the rows that begin at `first` end, and a note on what lies below them.
+
+    A footer is looked for in the last `reach` bytes.
+    """
+    tail = max(first, len(data) - reach)
+    lines = data[tail:].splitlines(keepends=True)[tail > first :]
     start = cut = len(data)
     remarks, n_skipped, n_empty = [], 0, 0
     for line in reversed(lines):
@@ -28,21 +32,19 @@ def without_footer(data: bytes, reach: int, layout: Layout, note: Note) -> bytes
             # A full-width row with one cell is data, unless a blank row sets it apart.
             if len(cells) > 1:
                 continue
-        elif filled and _is_total(filled[0], data[:start], layout):
+        elif filled and _is_total(filled[0], memoryview(data)[first:start], layout):
             remarks.append(filled[0])
         elif filled:
             break
         n_empty += not filled and len(cells) > 1
         cut, n_skipped = start, len(remarks)
     if n_skipped:
-        first = quoted(remarks[n_skipped - 1])
-        note(f"Skipped {count_of(n_skipped, 'row')} below the table, starting with {first}.")
-    elif n_empty:
-        note(f"Skipped {count_of(n_empty, 'row')} of empty cells at the end.")
-    return data[:cut]
+        label = quoted(remarks[n_skipped - 1])
+        return cut, f"Skipped {count_of(n_skipped, 'row')} below the table, starting with {label}."
+    return cut, f"Skipped {count_of(n_empty, 'row')} of empty cells at the end." if n_empty else ""
 
 
-def _is_total(label: str, above: bytes, layout: Layout) -> bool:
+def _is_total(label: str, above: memoryview, layout: Layout) -> bool:
     """A label that other rows have too is a level."""
     if not _TOTAL.fullmatch(label) or len(layout.sample) < 5:
         return False

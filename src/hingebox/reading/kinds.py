@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from hingebox.reading.roles import is_id_name
 from hingebox.reading.settings import Note
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_strays
-from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH, WITH_UNIT, quoted
+from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH, TRUTH_OR_BIT, WITH_UNIT, quoted, tidy
 from hingebox.table.columns import NUMBERS_THAT_ARE_NOT_CODES
-from hingebox_reference.arrays import Bools
+from hingebox_reference.arrays import MAX_LEVELS, Bools
 from hingebox_reference.errors import InputError
 
 SAMPLE_CELLS = 500
@@ -35,8 +35,9 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
     bare = column.without(GAPS_AMONG_NUMBERS)
     if not column.cells:
         return np.full(len(column.codes), np.nan)
-    if bare.cells and all(cell.lower() in TRUTH for cell in bare.cells):
-        truth = np.array([TRUTH[cell.lower()] for cell in bare.cells])
+    is_truth = all(cell.lower() in TRUTH_OR_BIT for cell in bare.cells)
+    if is_truth and any(cell.lower() in TRUTH for cell in bare.cells):
+        truth = np.array([TRUTH_OR_BIT[cell.lower()] for cell in bare.cells])
         return pd.arrays.BooleanArray(truth[bare.codes], bare.codes < 0)
     step = 1 + len(bare.cells) // SAMPLE_CELLS
     sample = bare.cells[::step]
@@ -52,8 +53,7 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
     advice = OR_CATEGORICAL.format(column.name)
     if mostly(is_date) and _are_dates(bare, lost := np.isnat(moments := spelling.dates(bare))):
         refuse_strays(bare, lost, "date", advice)
-        order = spelling.orders.get(column.name)
-        note(f"Read {column.name!r} as dates{', ' + ORDER_WORDS[order] if order else ''}.")
+        note_dates(column.name, spelling, note)
         return bare.spread(moments)
     if mostly(is_time):
         times = spelling.convert(bare, "duration", advice)
@@ -73,11 +73,36 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
     return column.categories()
 
 
+def note_dates(name: str, spelling: Spelling, note: Note) -> None:
+    order = spelling.orders.get(name)
+    note(f"Read {name!r} as dates{', ' + ORDER_WORDS[order] if order else ''}.")
+
+
+def distinct_words(pieces: Sequence[Any]) -> Any:
+    """Return text that has too many values to be categories, unread. For other text, None."""
+    if sum(map(len, pieces)) < 2 * MAX_LEVELS or any(map(_is_packed, pieces)):
+        return None
+    cells = pd.concat([pd.Series(piece, dtype=str, copy=False) for piece in pieces]).array
+    if len(cells[:1000].unique()) < 500:
+        return None
+    if not any(len(cells[:n].unique()) > MAX_LEVELS + 1 for n in (MAX_LEVELS + 2, 2 * MAX_LEVELS)):
+        return None
+    spread = cells[np.linspace(0, len(cells) - 1, SAMPLE_CELLS // 2, dtype=int)]
+    sample = [tidy(cell) for cell in spread.dropna()]
+    tests = is_number, is_date, is_time, WITH_UNIT.fullmatch
+    is_words = all(5 * sum(bool(test(cell)) for cell in sample) < len(sample) for test in tests)
+    return cells if is_words else None
+
+
 def as_categories(column: TextColumn) -> Any:
     """Return declared categories. Whole numbers stay numbers, so that 2 sorts before 10."""
     if all(_CODE.fullmatch(cell.removesuffix(".0")) for cell in column.cells):
         return column.categories([int(cell.removesuffix(".0")) for cell in column.cells])
     return column.categories()
+
+
+def _is_packed(cells: Any) -> bool:
+    return isinstance(cells, pd.Categorical) or cells.dtype.kind == "S"
 
 
 def _are_dates(column: TextColumn, lost: Bools) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, islice, pairwise, repeat
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, pairwise, zip_longest
+from typing import NamedTuple
 
 from hingebox.reading.numbers import evident_mark, is_number, is_plain
 from hingebox.reading.records import Record, lines_of, split_records, swallows_rows
@@ -34,20 +34,15 @@ class Layout(NamedTuple):
     decimal: str | None
     """The mark that the user gave, or that the first rows show."""
     sample: list[Row]
+    is_padded: bool
+    """Whether cells in the first rows begin with spaces."""
 
     @property
     def mark(self) -> str:
         return self.decimal or ("," if self.separator == ";" else ".")
 
-    def text_types(self, gaps: frozenset[str], as_text: Collection[str]) -> dict[int, Any]:
-        """Choose a pandas type for each column, bar those that begin with plain numbers only."""
-        types: dict[int, Any] = {}
-        for at, cells in enumerate(_columns(self.sample, len(self.names))):
-            found = set(cells) - gaps
-            is_numeric = bool(found) and all(map(is_plain, found, repeat(self.mark)))
-            if self.names[at] in as_text or not is_numeric:
-                types[at] = "category" if len(found) < 0.98 * len(cells) else str
-        return types
+    def sample_columns(self) -> list[Row]:
+        return _columns(self.sample, len(self.names))
 
 
 def find_layout(head: str, reading: Reading, wanted: Iterable[str], note: Note) -> Layout:
@@ -83,7 +78,14 @@ def find_layout(head: str, reading: Reading, wanted: Iterable[str], note: Note) 
     header = _fit_header(rows[at], body, "".join(r.text for r in records[first : first + 1]))
     decimal = reading.decimal or evident_mark(chain.from_iterable(body))
     n_named = max(position for position, name in enumerate(header, 1) if name)
-    return Layout(separator, _named(header), n_named, at + 1, records[:first], decimal, body)
+    is_padded = separator == " " or any(_is_padded(record, separator) for record in records[first:])
+    top = records[:first]
+    return Layout(separator, _named(header), n_named, at + 1, top, decimal, body, is_padded)
+
+
+def _is_padded(record: Record, separator: str) -> bool:
+    padding = separator + " "
+    return (separator + record.text).count(padding) > "\n".join(record.cells).count(padding)
 
 
 def _sample(head: str, separator: str, skipped: int = 0) -> list[Record]:
@@ -210,7 +212,8 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def _columns(rows: Sequence[Row], width: int) -> list[Row]:
-    return [[_cell(row, at) for row in rows] for at in range(width)]
+    found = [list(cells) for cells in islice(zip_longest(*rows, fillvalue=""), width)]
+    return found + [[""] * len(rows)] * (width - len(found))
 
 
 def _cell(row: Row, at: int) -> str:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from hingebox.reading.blocks import Block, is_text
 from hingebox.reading.numbers import parse_numbers
 from hingebox.reading.settings import Note, Reading
-from hingebox.reading.sheet import Block, is_text
+from hingebox.reading.stamps import read_stamps
 from hingebox.reading.table import Source, open_source
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_huge
@@ -107,6 +108,9 @@ class _ColumnReader:
             return self._levels(TextColumn.of(name, rows, [cells], gaps))
         if cells.dtype.kind in "if" and kind != "number":
             cells = np.array([f"{value:.17g}" for value in cells.tolist()], dtype=object)
+        if kind == "date":
+            moments = read_stamps(name, rows, [cells], self._spelling)
+            cells = cells if moments is None else moments
         if is_text(cells):
             cells = self._spelling.convert(self._spelling.text(name, rows, cells), kind)
         refuse_huge(name, rows, cells)

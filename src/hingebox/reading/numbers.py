@@ -26,6 +26,12 @@ def is_plain(cell: str, mark: str) -> bool:
     return _PLAIN.fullmatch(cell if mark == "." else cell.translate(_SWAP_MARKS)) is not None
 
 
+def are_plain(cells: Iterable[str], mark: str) -> bool:
+    if mark == ",":
+        cells = (cell.translate(_SWAP_MARKS) for cell in cells)
+    return all(map(_PLAIN.fullmatch, cells))
+
+
 def is_number(cell: str) -> bool:
     return bool(
         _PLAIN.fullmatch(cell) or _plain_form(cell) or _plain_form(cell.translate(_SWAP_MARKS))

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from hingebox.reading.sheet import Block
+from hingebox.reading.blocks import Block
 from hingebox_reference.errors import InputError
 
 MAGIC = b"PAR1\x15"

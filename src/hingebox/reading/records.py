@@ -1,7 +1,7 @@
 """Splitting text into rows of cells, with the text that each row came from."""
 
 import csv
-import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from typing import NamedTuple
 from hingebox.reading.words import tidy
 
 MAX_ROW_BYTES = 1 << 24
+
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
@@ -26,7 +28,7 @@ class Record(NamedTuple):
 
 def lines_of(text: str) -> Iterator[str]:
     """Split at line ends only; str.splitlines also splits at form feeds and the like."""
-    return io.StringIO(text, newline="")
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def split_records(lines: Iterable[str], separator: str) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,8 @@ def input_columns(
     names = [name for name in frame.columns if name not in others]
     kept = set(find_names([*frame.columns, *reading.drop], reading.keep, "--keep"))
     kept.update(find_names([*frame.columns, *reading.drop], reading.categorical, "--categorical"))
-    reasons = {name: _reason(name, frame[name]) for name in names if name not in kept}
+    judged = set(names) - kept
+    reasons = {name: _reason(name, cells) for name, cells in frame.items() if name in judged}
     if all(reasons.get(name) for name in names):
         # With nothing else to go on, a column that counts up is the input.
         counters = (name for name in names if reasons[name] == _COUNTS and not is_id_name(name))
@@ -52,6 +54,8 @@ def mostly_unique(cells: "pd.Series[Any]") -> bool:
     """Say whether most rows of a text column have a value that no other row has."""
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         return True  # the reader found too many values to code
+    if 2 * len(cells.array.categories) <= np.count_nonzero(cells.array.codes >= 0):
+        return False
     counts = np.bincount(cells.array.codes + np.int64(1))[1:]
     n_single, n_filled = int((counts == 1).sum()), int(counts.sum())
     return n_single == len(cells) >= LEAST_ROWS or (n_single > 10 and 2 * n_single > n_filled)
@@ -63,7 +67,8 @@ def _reason(name: str, cells: "pd.Series[Any]") -> str | None:
     if cells.dtype.kind == "O":
         if not mostly_unique(cells) and len(cells.cat.categories) <= MAX_LEVELS:
             return None
-        spaces = np.mean([str(cell).count(" ") for cell in cells.dropna().iloc[:100]])
+        first = islice(filter(pd.notna, cells.array), 100)
+        spaces = np.mean([str(cell).count(" ") for cell in first])
         return "holds free text" if spaces >= 3 else "holds IDs or names"
     if cells.dtype.kind not in "iuf" or len(cells) < LEAST_ROWS:
         return None

@@ -4,6 +4,7 @@ import codecs
 import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,16 +12,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hingebox.reading.distinct import read_distinct
-from hingebox.reading.kinds import OR_CATEGORICAL, as_categories, infer
+from hingebox.reading.blocks import Block, is_text
+from hingebox.reading.kinds import OR_CATEGORICAL, as_categories, distinct_words, infer, note_dates
 from hingebox.reading.layout import Layout
 from hingebox.reading.parquet import MAGIC, Parquet
 from hingebox.reading.settings import Note, Reading
-from hingebox.reading.sheet import Block, Sheet, is_text
+from hingebox.reading.sheet import Sheet
+from hingebox.reading.stamps import read_stamps
 from hingebox.reading.values import Spelling, refuse_huge
 from hingebox.reading.words import find_name, find_names, loose
+from hingebox.running import thread_count
 from hingebox_reference.errors import InputError
 from hingebox_reference.memory import check_memory
+
+ROWS_FOR_THREADS = 100_000
 
 _PACKED = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "is a workbook. Save the sheet as CSV."),
@@ -76,13 +81,21 @@ def open_source(
 
 def _utf8_reader(binary: Any, encoding: str, stack: ExitStack) -> Callable[[int], bytes]:
     try:
-        if codecs.lookup(encoding).name == "utf-8":
+        if _is_utf8(encoding):
             return binary.read  # type: ignore[no-any-return]
         stream = io.TextIOWrapper(binary, encoding, newline="")
     except LookupError:
         raise InputError(f"--encoding {encoding!r} is no known encoding.") from None
     stack.callback(stream.detach)
     return lambda size: stream.read(size).encode(errors="replace")
+
+
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
+def _can_reopen(path: Path) -> bool:
+    return str(path) != "-" and path.is_file() and not path.resolve().is_relative_to("/dev/fd")
 
 
 def read_table(
@@ -101,14 +114,25 @@ def read_table(
         kept = [find_name(names, name, option) for option, name in needed.items()]
         dropped = set(find_names(names, reading.drop, "--drop")) - set(kept)
         declared = set(find_names(names, reading.categorical, "--categorical"))
-        blocks = [block for block in source.file.blocks(declared) if len(block.rows)]
+        whole = None
+        if isinstance(source.file, Sheet) and _is_utf8(reading.encoding) and _can_reopen(path):
+            whole = source.file.whole(path, declared)
+        blocks = [whole] if whole else [b for b in source.file.blocks(declared) if len(b.rows)]
     if not blocks:
         raise InputError("The file has a header, but no rows.")
     rows = blocks[0].rows.append([block.rows for block in blocks[1:]])
-    columns = {}
-    for at, name in enumerate(names):
-        if name not in dropped:
-            columns[name] = _join(name, at, blocks, rows, name in declared, source.spelling, note)
+
+    def read_column(at: int) -> tuple[Any, list[str]]:
+        name, notes = names[at], list[str]()
+        return _join(name, at, blocks, rows, name in declared, source.spelling, notes.append), notes
+
+    places, columns = [at for at, name in enumerate(names) if name not in dropped], {}
+    with ThreadPoolExecutor(thread_count(-1)) as pool:
+        results = (pool.map if len(rows) >= ROWS_FOR_THREADS else map)(read_column, places)
+        for at, (values, notes) in zip(places, results, strict=True):
+            columns[names[at]] = values
+            for line in notes:
+                note(line)
     frame = pd.DataFrame(columns, index=rows, copy=False)
     spare = names[source.layout.n_named :] if source.layout else []
     frame = frame.drop(columns=[n for n in spare if n in frame and frame[n].isna().all()])
@@ -128,14 +152,13 @@ def _join(
     pieces = [block.columns[at] for block in blocks]
     for block in blocks:
         block.columns[at] = None  # so that the table is not in memory twice
-    if all(map(is_text, pieces)):
-        if (
-            not is_categorical
-            and (quick := read_distinct(name, pieces, spelling, note)) is not None
-        ):
-            return quick
-        column = spelling.text(name, rows, *pieces)
-        values = as_categories(column) if is_categorical else infer(column, spelling, note)
+    if is_categorical:
+        return as_categories(spelling.text(name, rows, *pieces))
+    if (values := read_stamps(name, rows, pieces, spelling)) is not None:
+        note_dates(name, spelling, note)
+    elif all(map(is_text, pieces)):
+        if (values := distinct_words(pieces)) is None:
+            values = infer(spelling.text(name, rows, *pieces), spelling, note)
     else:
         advice = OR_CATEGORICAL.format(name)
         for number, (block, piece) in enumerate(zip(blocks, pieces, strict=True)):

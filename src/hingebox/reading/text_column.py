@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from hingebox.reading.blocks import distinct_cells
 from hingebox.reading.words import quoted, tidy
 from hingebox_reference.arrays import Bools, Ints
 
@@ -15,7 +16,7 @@ class TextColumn(NamedTuple):
     rows: Any
     cells: list[str]
     """The different cells, tidied."""
-    codes: Ints
+    codes: Any
     """Each row's place in `cells`, or -1 for a gap."""
 
     @classmethod
@@ -31,17 +32,12 @@ class TextColumn(NamedTuple):
 
         codes = []
         for piece in pieces:
-            if isinstance(piece, np.ndarray):
-                # It may hold a NUL, at which pandas would stop comparing.
-                found, positions = piece, np.arange(len(piece))
-            elif isinstance(piece, pd.Categorical):
-                found, positions = piece.categories.to_numpy(), piece.codes
-            else:
-                positions, found = piece.factorize()
-            cells = found.tolist()
+            cells, positions = distinct_cells(piece)
             numbers = [raw_places[raw] if raw in raw_places else place_of(raw) for raw in cells]
-            codes.append(np.array(numbers, dtype=np.int64).take(positions))
-        return cls(name, rows, list(places), np.concatenate(codes))
+            # The last number is for the cells that pandas took as gaps.
+            kind = np.min_scalar_type(-2 - len(places))
+            codes.append(np.array([*numbers, -1], dtype=kind).take(positions))
+        return cls(name, rows, list(places), np.concatenate(codes) if codes[1:] else codes[0])
 
     def without(self, gaps: Collection[str]) -> "TextColumn":
         """Turn these cells into gaps."""

@@ -10,7 +10,7 @@ from hingebox.reading.layout import Layout
 from hingebox.reading.numbers import CURRENCY, OTHER_MARK, parse_numbers
 from hingebox.reading.settings import Reading
 from hingebox.reading.text_column import TextColumn
-from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH, quoted
+from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH_OR_BIT, quoted
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats
 from hingebox_reference.errors import InputError
 
@@ -38,8 +38,7 @@ class Spelling:
         elif kind == "duration":
             values = parse_times(column.cells)
         elif kind == "boolean":
-            truth = TRUTH | {"1": True, "0": False, "1.0": True, "0.0": False}
-            values = np.array([truth.get(cell.lower()) for cell in column.cells], dtype=np.float64)
+            values = np.array([TRUTH_OR_BIT.get(cell.lower()) for cell in column.cells], np.float64)
         else:
             values = self.numbers(column)
         refuse_strays(column, pd.isna(values), kind, advice)
@@ -114,6 +113,6 @@ def refuse_huge(name: str, rows: Any, values: Any) -> None:
     ):
         first = int((np.abs(values) > MAX_MAGNITUDE).argmax())
         raise InputError(
-            f"In column {name!r}, row {rows[first]} has {values[first]:g}, and numbers must be "
+            f"In column {name!r}, row {rows[first]} has '{values[first]:g}', and numbers must be "
             f"finite and within {MAX_MAGNITUDE:g}. Correct the cell, or leave it empty."
         )

@@ -16,6 +16,7 @@ GAPS_AMONG_NUMBERS = frozenset(
     | {"Null", "-nan"}
 )
 TRUTH = {"true": True, "false": False}
+TRUTH_OR_BIT = TRUTH | {"1": True, "0": False, "1.0": True, "0.0": False}
 WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\d\s]{0,9})")
 
 _PADDING = " \t\r\n\0\ufeff\u200b"

@@ -1,0 +1,153 @@
+"""Parsing rows with one call of pandas, and checking that it had nothing to gloss over.
+
+pandas pads a short row, ends a cell at a NUL and lets a stray quotation mark swallow rows, all in
+silence. Such text is not regular, and is left to be read row by row.
+"""
+
+import io
+import warnings
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hingebox.reading.blocks import Block, count_in_cells, has_blank_row, is_text
+from hingebox.reading.dates import is_date
+from hingebox.reading.layout import Layout
+from hingebox.reading.lines import Lines
+from hingebox.reading.numbers import are_plain, is_number
+from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH
+
+FEW_LEVELS = 30
+# The least room that time stamps get beyond the longest in the first rows.
+SPARE_BYTES = 4
+
+Types = dict[int, Any]
+
+
+class Parsed(NamedTuple):
+    block: Block
+    """Its rows are numbered from 0."""
+    n_rows: int
+    """Empty lines included."""
+
+
+class RegularParser:
+    def __init__(self, layout: Layout, missing: Collection[str], as_text: Collection[str]) -> None:
+        """Sort the columns by what the first rows hold. Those `as_text` are left as they are."""
+        self._layout, self._gaps = layout, GAPS | set(missing)
+        self._verbatim = {at for at, name in enumerate(layout.names) if name in as_text}
+        self._has_doubtful_gaps = False
+        self.numbers: set[int] = set()
+        self._truths: Types = {}
+        self._stamps: Types = {}
+        self._levels: Types = {}
+        for at, cells in enumerate(layout.sample_columns()):
+            found = set(cells) - self._gaps - GAPS_AMONG_NUMBERS
+            is_free = bool(found) and at not in self._verbatim
+            if is_free and are_plain(found, layout.mark):
+                self.numbers.add(at)
+                self._has_doubtful_gaps |= not GAPS_AMONG_NUMBERS.isdisjoint(cells)
+            elif is_free and all(cell.lower() in TRUTH for cell in found):
+                self._truths[at] = "boolean"
+            elif is_free and all(":" in cell and is_date(cell) for cell in found):
+                n_words = -(-(max(map(len, found)) + SPARE_BYTES) // 8)
+                self._stamps[at] = f"S{8 * n_words}"
+            elif len(found) <= min(FEW_LEVELS, len(cells) // 2) and any(map(_is_word, found)):
+                self._levels[at] = "category"
+
+    def parse_file(self, path: Path, lines: Lines) -> Parsed | None:
+        """Parse the `lines`, which are all below the header. Given a path, pandas uses threads."""
+        # Arrow's strings are quicker to make than categories, and Python's are slower.
+        levels = self._levels if pd.StringDtype().storage == "python" else {}
+        types = dict.fromkeys(self._verbatim, str) | levels | self._truths | self._stamps
+        options = {"skiprows": len(self._layout.top), "skipinitialspace": self._layout.is_padded}
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            return self._parse(path.absolute(), lines, types, options)
+
+    def parse_block(self, data: bytes) -> Parsed | None:
+        """Parse some of the rows. They alone cannot show a column's kind, so text stays text."""
+        others = set(range(len(self._layout.names))) - self.numbers
+        types = dict.fromkeys(others, str)
+        lines = Lines(data, 0, len(data), self._layout.separator)
+        options = {"skipinitialspace": True, "low_memory": False}
+        return self._parse(data, lines, types | self._levels | self._stamps, options)
+
+    def _parse(
+        self, source: Path | bytes, lines: Lines, types: Types, options: dict[str, Any]
+    ) -> Parsed | None:
+        # pandas 3.0 can loop forever on a padded line after a bare carriage return.
+        if pd.__version__.startswith("3.0.") and (lines.has(b"\r ") or lines.has(b"\r\t")):
+            return None
+        with ThreadPoolExecutor(1) as pool:
+            counting = pool.submit(lines.census)
+            if any("\n" in cell for row in self._layout.sample for cell in row):
+                pool.submit(lambda: lines.filled_rows)  # they will be needed
+            columns = self._columns(source, types, options)
+        n_rows, n_separators, has_quotes, has_nul = counting.result()
+        if columns is None or has_nul:
+            return None
+        rows: Any = pd.RangeIndex(n_rows)
+        if len(columns[0]) != n_rows:
+            if lines.filled_rows is None:
+                return None
+            n_rows = len(lines.filled_rows)
+            rows = pd.Index(np.flatnonzero(lines.filled_rows), copy=False)
+        for cells in filter(is_text, columns if has_quotes else ()):
+            n_quoted, n_quotes = count_in_cells(cells, self._layout.separator + '"')
+            n_separators -= n_quoted
+            if n_quotes and not options["skipinitialspace"] and _is_padded(cells):
+                return None  # pandas took the marks around a padded cell for text
+        is_full = len(rows) == len(columns[0]) and n_separators == len(rows) * (len(columns) - 1)
+        is_regular = is_full and not has_blank_row(columns)
+        return Parsed(Block(rows, columns), n_rows) if is_regular else None
+
+    def _columns(self, source: Path | bytes, types: Types, options: Any) -> list[Any] | None:
+        """Call pandas; a second time if some columns turn out to need reading as text."""
+        gaps: Any = self._gaps
+        if self._verbatim or self._has_doubtful_gaps:
+            # Gaps for each column leave text as it is, but cost pandas time on wide tables.
+            truths = (at for at, kind in types.items() if kind == "boolean")
+            gaps = dict.fromkeys([*self.numbers - types.keys(), *truths], gaps | GAPS_AMONG_NUMBERS)
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(source) if isinstance(source, bytes) else source,
+                sep=self._layout.separator,
+                decimal=self._layout.mark,
+                header=None,
+                dtype=types or None,
+                keep_default_na=False,
+                na_values=gaps,
+                # With one column, an empty line is a row with a gap.
+                skip_blank_lines=len(self._layout.names) > 1,
+                compression=None,
+                **options,
+            )
+        except (ValueError, IndexError, OverflowError):
+            return None
+        if frame.shape[1] != len(self._layout.names):
+            return None
+        columns = [cells.values for _, cells in frame.items()]
+        if again := [at for at, cells in enumerate(columns) if self._is_amiss(at, cells, types)]:
+            return self._columns(source, types | dict.fromkeys(again, str), options)
+        return columns
+
+    def _is_amiss(self, at: int, cells: Any, types: Types) -> bool:
+        if types.get(at) in (str, "boolean") or cells.dtype.kind in "if":
+            return False
+        if cells.dtype.kind == "S":
+            return bool(cells.view(np.uint8)[cells.itemsize - 1 :: cells.itemsize].any())  # cut off
+        if isinstance(cells, pd.Categorical):
+            cells = cells.categories  # pandas makes numbers or booleans of them if it can
+        return at in self.numbers or not isinstance(cells.dtype, pd.StringDtype)
+
+
+def _is_word(cell: str) -> bool:
+    return not is_number(cell) and cell.lower() not in TRUTH
+
+
+def _is_padded(cells: Any) -> bool:
+    return cells.dtype.kind == "S" or bool(pd.Series(cells).str.startswith(" ").any())
