@@ -98,6 +98,18 @@ def test_options_reach_the_estimator(method, options, expected, csv, saved):
     assert {name: parameters[name] for name in expected} == expected
 
 
+@pytest.mark.parametrize("method", ["gam", "cart"])
+def test_the_seed_deals_the_folds_as_in_compare(method, table, csv, saved):
+    table[["age", "outcome"]].to_csv(csv, index=False)
+    options = "--folds", 2, "--random-state", 7
+    model, seeded = fit(method, csv, *options, saved=saved)
+    scores = re.search(r"(?m)^RMSE +(\S+) +(\S+) +(\S+)", seeded.stdout).groups()
+    assert getattr(model, "random_state", 7) == 7
+    assert scores[2] not in fit(method, csv, "--folds", 2, saved=saved)[1].stdout
+    compared = run("compare", csv, "--target", "outcome", "--methods", method, *options)
+    assert set(scores) <= set(compared.stdout.split())
+
+
 def test_weights_categories_and_dropped_columns(table, csv, saved):
     table = table.assign(count=np.arange(150) % 3, age=table["age"] // 5)
     table.to_csv(csv, index=False)

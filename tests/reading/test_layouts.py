@@ -42,6 +42,12 @@ SAVED = {
     "group names": "Inputs,Inputs,Result\n" + CLEAN,
     "units": f"{HEADER}\nmg,,kg\n{BODY}",
     "totals": CLEAN + "Total,,210.25\n",
+    "totals with no label": CLEAN + "13.5,,210.25\n",
+    "one total with no label": CLEAN + "\n,,210.3\n",
+    "totals with any label": CLEAN + "13.5,Yhteensä,210.25\n",
+    "statistics": CLEAN + ",Mean,35.04\n,SD,18.7\n,Max,60\n",
+    "subtotals": CLEAN.replace("\n4", "\n,A Total,60.25\n4") + ",B Total,150\n,Total,210.25\n",
+    "averages of groups": CLEAN.replace("\n4", "\n,A Mean,20.08\n4") + ",B Total,150\n",
     "footnote": CLEAN + ",,\nSource: our trial,,\n",
     "fenced": f"```csv\n{CLEAN}```\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -91,9 +97,19 @@ def test_small_clean_files_are_read_as_they_stand(text, expected):
     assert cells(text) == expected
 
 
-def test_a_level_called_total_is_data():
-    text = "cover,y\n" + "Total,1\nPartial,2\n" * 4 + "Total,3\n"
-    assert len(cells(text)["y"]) == 9
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Total,1\nPartial,2\n" * 4 + "Total,3\n",
+        "Ann,1\nBob,2\n" * 4 + "Max,3\n",
+        "Ann,1\nBob,2\n" * 4 + "Total Fitness,7\n",
+        "Ann,1\nBob,2\n" * 4 + "Bob,12\n",
+        "Good,2024\nBad,2024\nAverage,2024\n" * 4,
+        "Good,2024\nAverage,2024\n" * 4,
+    ],
+)
+def test_rows_that_only_look_like_totals_are_data(rows):
+    assert len(cells("name,y\n" + rows)["y"]) == rows.count("\n")
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():

@@ -28,7 +28,6 @@ def _methods(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--methods", callback=_methods, metavar="A,B", help="Try these, and not all.")
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="N")
 @click.option("--n-estimators", type=click.IntRange(1), metavar="N", help="The ensembles' members.")
-@click.option("--random-state", type=click.IntRange(0, 2**32 - 1), default=0, metavar="SEED")
 @click.option("--n-jobs", type=int, help="Threads; -1 is all cores, which large tables get.")
 @click.option("--weight-kind", type=click.Choice(["auto", "counts", "relative"]), default="auto")
 def compare(methods: list[str], folds: int, **values: Any) -> None:

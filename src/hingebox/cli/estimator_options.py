@@ -16,7 +16,7 @@ from hingebox.reading.words import find_name, find_names, loose
 from hingebox_reference.errors import InputError
 
 # The command line has its own ways to give these.
-_HIDDEN = {"categorical_features", "verbose", "estimator"}
+_HIDDEN = {"categorical_features", "verbose", "estimator", "random_state"}
 _NOT_FOR_MEMBERS = {"intervals"}
 _TAKE_A_CLASS = {"baseline"}
 _BY_CLASS = {"priors"}
@@ -26,7 +26,6 @@ _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
 _COMMON_HELP = {
     "cv": "The folds that the method uses for its own choices; see --folds for the score's.",
     "n_jobs": "Threads; -1 is all cores, which large tables get by default.",
-    "random_state": "The seed of all random draws, the folds' included.",
     "weight_kind": "Read --weights as counts or as relative; auto takes whole numbers as counts.",
 }
 _EXAMPLES = {
@@ -80,11 +79,11 @@ def given_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def build_estimator(method: str, problem: Problem, given: Mapping[str, Any]) -> Any:
+def build_estimator(method: str, problem: Problem, given: Mapping[str, Any], seed: int) -> Any:
     """Return an estimator with the given options, which are still text."""
     outer = estimator_class(method, problem.is_classification)
     known = _parameters(outer)
-    settings = {}
+    settings = {"random_state": seed} if "random_state" in outer().get_params() else {}
     for name, texts in given.items():
         if name not in known:
             other = "regression" if problem.is_classification else "classification"

@@ -60,10 +60,11 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
             request = request._replace(threshold=sign + request.threshold)
     refuse_overwriting([request.file], {"--save": save, "--report": report})
     problem = read_problem(request, values.get("offset"))
-    estimator = build_estimator(method, problem, given)
+    seed = values["random_state"]
+    estimator = build_estimator(method, problem, given, seed)
     model = fitted(estimator, problem)
     click.echo(model.summary())
-    validation = print_score(estimator, problem, folds) if folds else None
+    validation = print_score(estimator, problem, folds, seed) if folds else None
     # The report replaces its file last, so that a failure to save the model leaves both.
     with ExitStack() as pending:
         if report:

@@ -27,9 +27,8 @@ def validated(estimator: Any, trial: Trial, title: str = "Cross-validation") -> 
         return cross_validate(_threaded(estimator, trial.X.size), trial, progress)
 
 
-def print_score(estimator: Any, problem: Problem, n_folds: int) -> Validation | None:
+def print_score(estimator: Any, problem: Problem, n_folds: int, seed: int) -> Validation | None:
     """Cross-validate. If a fold cannot be fitted, say why; the model of all rows still stands."""
-    seed = getattr(estimator, "random_state", 0)
     try:
         trial = plan_trial(estimator, problem.X, problem.y, problem.per_row, n_folds, seed)
         validation = validated(estimator, trial)

@@ -1,5 +1,7 @@
 """The `hingebox` command."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Iterator
@@ -19,9 +21,17 @@ from hingebox.cli.predict import predict, show
 from hingebox.text import printable
 from hingebox_reference.errors import InputError
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 class Commands(click.Group):
     """Turns the mistakes that a user can make into one line and a non-zero status."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the program, in which searching the libraries for garbage is a waste of time."""
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _one_line_errors():

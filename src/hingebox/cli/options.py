@@ -93,6 +93,13 @@ problem_options = all_of(
     ),
     click.option("--weights", metavar="COLUMN", help="The column of row weights."),
     click.option("--drop-incomplete", is_flag=True, help="Discard the rows that have a gap."),
+    click.option(
+        "--random-state",
+        type=click.IntRange(0, 2**32 - 1),
+        default=0,
+        metavar="SEED",
+        help="The seed of the folds, and of the method's own random draws.  [default: 0]",
+    ),
     reading_options,
     column_options,
 )

@@ -6,10 +6,14 @@ from mmap import mmap
 from hingebox.reading.layout import Layout
 from hingebox.reading.numbers import is_number
 from hingebox.reading.records import split_records
-from hingebox.reading.words import quoted, tidy
+from hingebox.reading.words import TOTAL_WORDS, quoted, tidy
 from hingebox.text import count_of
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+_TOTAL = re.compile(rf"(?:{TOTAL_WORDS}):?", re.IGNORECASE)
+# These could be names, so they count only below a total or a blank row.
+_STATISTIC = re.compile(r"(?:min|max)(?:imum)?|median|count|n|s\.?d\.?|st\w*\.? ?dev\w*|std", re.I)
+# How far up a label is looked for in other rows.
+LEVEL_BYTES = 1 << 20
 
 
 def find_footer(data: bytes | mmap, first: int, reach: int, layout: Layout) -> tuple[int, str]:
@@ -32,10 +36,14 @@ def find_footer(data: bytes | mmap, first: int, reach: int, layout: Layout) -> t
             # A full-width row with one cell is data, unless a blank row sets it apart.
             if len(cells) > 1:
                 continue
-        elif filled and _is_total(filled[0], memoryview(data)[first:start], layout):
-            remarks.append(filled[0])
         elif filled:
-            break
+            is_total, is_statistic = _TOTAL.fullmatch(filled[0]), _STATISTIC.fullmatch(filled[0])
+            above = slice(max(first, start - LEVEL_BYTES), start)
+            if not (is_total or is_statistic) or _may_be_level(filled[0], data[above], layout):
+                break
+            remarks.append(filled[0])
+            if is_statistic:
+                continue
         n_empty += not filled and len(cells) > 1
         cut, n_skipped = start, len(remarks)
     if n_skipped:
@@ -44,9 +52,9 @@ def find_footer(data: bytes | mmap, first: int, reach: int, layout: Layout) -> t
     return cut, f"Skipped {count_of(n_empty, 'row')} of empty cells at the end." if n_empty else ""
 
 
-def _is_total(label: str, above: memoryview, layout: Layout) -> bool:
+def _may_be_level(label: str, above: bytes, layout: Layout) -> bool:
     """A label that other rows have too is a level."""
-    if not _TOTAL.fullmatch(label) or len(layout.sample) < 5:
-        return False
+    if len(layout.sample) < 5:
+        return True
     edge = re.escape(layout.separator) + r'"\r\n'
-    return not re.search(rf"(?<![^{edge}]) *{re.escape(label)} *[{edge}]".encode(), above)
+    return bool(re.search(rf"(?<![^{edge}]) *{re.escape(label)} *[{edge}]".encode(), above))

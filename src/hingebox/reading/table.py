@@ -19,6 +19,7 @@ from hingebox.reading.parquet import MAGIC, Parquet
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.sheet import Sheet
 from hingebox.reading.stamps import read_stamps
+from hingebox.reading.totals import without_totals
 from hingebox.reading.values import Spelling, refuse_huge
 from hingebox.reading.words import find_name, find_names, loose
 from hingebox.running import thread_count
@@ -133,7 +134,7 @@ def read_table(
             columns[names[at]] = values
             for line in notes:
                 note(line)
-    frame = pd.DataFrame(columns, index=rows, copy=False)
+    frame = without_totals(columns, rows, note)
     spare = names[source.layout.n_named :] if source.layout else []
     frame = frame.drop(columns=[n for n in spare if n in frame and frame[n].isna().all()])
     _note_rival_spellings(frame, note)

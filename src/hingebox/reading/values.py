@@ -112,7 +112,8 @@ def refuse_huge(name: str, rows: Any, values: Any) -> None:
         np.fmax.reduce(values) > MAX_MAGNITUDE or np.fmin.reduce(values) < -MAX_MAGNITUDE
     ):
         first = int((np.abs(values) > MAX_MAGNITUDE).argmax())
+        advice = "leave it empty" if np.isfinite(values[first]) else f"pass --na={values[first]}"
         raise InputError(
             f"In column {name!r}, row {rows[first]} has '{values[first]:g}', and numbers must be "
-            f"finite and within {MAX_MAGNITUDE:g}. Correct the cell, or leave it empty."
+            f"finite and within {MAX_MAGNITUDE:g}. Correct the cell, or {advice} to make it a gap."
         )

@@ -17,6 +17,10 @@ GAPS_AMONG_NUMBERS = frozenset(
 )
 TRUTH = {"true": True, "false": False}
 TRUTH_OR_BIT = TRUTH | {"1": True, "0": False, "1.0": True, "0.0": False}
+TOTAL_WORDS = (
+    "(?:grand |sub-?)?totals?|sum|average|mean|(?:zwischen|gesamt)?(?:summe|ergebnis)|gesamt"
+    "|mittelwert|totale|(?:sub|eind)?totaal|moyenne|somme|suma|summa|razem|итого|合計|合计|总计"
+)
 WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\d\s]{0,9})")
 
 _PADDING = " \t\r\n\0\ufeff\u200b"
