@@ -8,9 +8,9 @@ from itertools import tee
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.support.contest import ENTRANTS, peer_times, table
+from benchmarks.support.contest import ENTRANTS, has_classes, peer_times, table
 from benchmarks.support.measure import duration, print_table, seconds
-from hingebox.plotting import COLOURS, MUTED
+from hingebox.plotting import MUTED, series_colours
 
 TABLES = [
     ("tiny", 100, 10),
@@ -20,6 +20,7 @@ TABLES = [
     ("tied", 5000, 10),
     ("categorical", 5000, 10),
     ("gappy", 5000, 10),
+    ("two classes", 5000, 10),
 ]
 MOST_REFERENCE_CELLS = 10_000
 
@@ -27,8 +28,8 @@ MOST_REFERENCE_CELLS = 10_000
 def rows(method: str) -> Iterator[list[object]]:
     for kind, n_rows, n_columns in TABLES:
         X, y = table(kind, n_rows, n_columns, with_gaps=method.startswith("impute"))
-        fit = partial(ENTRANTS[method].make().fit, X, y)
-        ours, reference = seconds(fit, 0.3, 1), ""
+        fit = partial(ENTRANTS[method].make(has_classes(y)).fit, X, y)
+        ours, reference = seconds(fit, 0.3, 2), ""
         if n_rows * n_columns <= MOST_REFERENCE_CELLS:
             with patch.dict(os.environ, HINGEBOX_BACKEND="reference"):
                 reference = duration(seconds(fit, 0.1, 1))
@@ -45,13 +46,16 @@ def draw(measured: list[list[object]]) -> None:
 
     figure, methods = Figure((8.0, 3.4), layout="constrained"), list(ENTRANTS)
     ax = figure.add_subplot()
+    colours = series_colours(len(TABLES))
     for at, (kind, n_rows, n_columns) in enumerate(TABLES):
         points = [
             (float(str(row[-1])), str(row[0])) for row in measured[at :: len(TABLES)] if row[-1]
         ]
         heights = [methods.index(method) + 0.08 * (at - 3) for _, method in points]
         name = f"{kind}, {n_rows:,} x {n_columns}"
-        ax.plot([ratio for ratio, _ in points], heights, "o", color=COLOURS[at], label=name)
+        ax.plot(
+            [ratio for ratio, _ in points], heights, "os^D"[at % 4], color=colours[at], label=name
+        )
     peers = {row[0]: str(row[4]).partition("(")[2][:-1] for row in measured if row[-1]}
     ax.axvline(1.0, color=MUTED)
     ax.set(xscale="log", xlabel="times as fast as the peer (defaults, one thread)")

@@ -110,7 +110,11 @@ def time_and_memory(
 
 
 def tenfold() -> Iterator[list[object]]:
-    for name, options, _, _ in SUBJECTS:
+    """Fit with the defaults, except that an ensemble has four members."""
+    methods = ["MARS", "BaggedMARS", "PRIM", "CART", "HME", "GAM"]
+    names = [method + role for method in methods for role in ("Regressor", "Classifier")]
+    for name in [*names, "Imputer"]:
+        options = {"n_estimators": 4} if name.startswith("Bagged") else {}
         small = time_and_memory(name, options, (100_000, 10), repeats=3)
         large = time_and_memory(name, options, (1_000_000, 10), repeats=2)
         ratios = (f"{more / less:.1f}" for more, less in zip(large, small, strict=True))

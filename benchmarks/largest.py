@@ -1,4 +1,4 @@
-"""The largest tables. This needs about 8 GiB."""
+"""Default fits of the largest tables. This needs about 10 GiB."""
 
 from collections.abc import Iterator
 
@@ -6,20 +6,16 @@ from benchmarks.growth import time_and_memory
 from benchmarks.support.measure import duration, print_table
 
 TALL = (10_000_000, 10)
-JOBS: list[tuple[str, dict[str, object], tuple[int, int]]] = [
-    ("MARSRegressor", {"max_terms": 21}, TALL),
-    ("PRIMRegressor", {"max_boxes": 1}, TALL),
-    ("CARTRegressor", {"ccp_alpha": 1e-4}, TALL),
-    ("GAMRegressor", {}, TALL),
-    ("MARSRegressor", {}, (2000, 2000)),
+JOBS = [
+    *((f"{method}Regressor", TALL) for method in ("MARS", "PRIM", "CART", "GAM")),
+    ("MARSRegressor", (2000, 2000)),
 ]
 
 
 def rows() -> Iterator[list[object]]:
-    for name, options, shape in JOBS:
-        elapsed, peak = time_and_memory(name, options, shape)
-        call = f"`{name}({', '.join(f'{key}={value}' for key, value in options.items())})`"
-        yield [call, "{:,} x {:,}".format(*shape), duration(elapsed), f"{peak:.2f} GiB"]
+    for name, shape in JOBS:
+        elapsed, peak = time_and_memory(name, {}, shape)
+        yield [name, "{:,} x {:,}".format(*shape), duration(elapsed), f"{peak:.2f} GiB"]
 
 
 def main() -> None:

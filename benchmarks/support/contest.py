@@ -19,6 +19,8 @@ class Peer(NamedTuple):
     packages: str
     fit: str
     """R code that fits `data`, whose inputs are `inputs`; `smooths` is an additive formula."""
+    for_classes: str | None
+    """What goes in place of {classes} there if y is 0 or 1; None if the peer cannot classify."""
     predict: str = "predict(model, new)"
 
 
@@ -27,47 +29,48 @@ class Entrant(NamedTuple):
     options: dict[str, Any]
     peers: tuple[Peer, ...]
 
-    def make(self) -> Any:
-        return getattr(hingebox, self.estimator)(**self.options)
+    def make(self, has_classes: bool = False) -> Any:
+        name = self.estimator.replace("Regressor", "Classifier") if has_classes else self.estimator
+        return getattr(hingebox, name)(**self.options)
 
+
+_LOGISTIC = ", glm = list(family = binomial)"
+_EARTH = Peer("earth", "earth", "earth(y ~ ., data, degree = 2{classes})", _LOGISTIC)
+_MDA = Peer(
+    "mda",
+    "mda",
+    "mars(model.matrix(y ~ ., data)[, -1], data$y, degree = 2)",
+    None,
+    "predict(model, model.matrix(~ ., new)[, -1])",
+)
+_EARTHS = Peer(
+    "earth, 10 times",
+    "earth",
+    "lapply(1:10, function(e) "
+    "earth(y ~ ., data[sample(nrow(data), replace = TRUE), ], degree = 2{classes}))",
+    _LOGISTIC,
+    "Reduce(`+`, lapply(model, predict, new))",
+)
+_RPART = Peer("rpart", "rpart", "rpart(y ~ ., data{classes})", ", method = 'class'")
+_FLEXMIX = Peer(
+    "flexmix, one start",
+    "flexmix",
+    "flexmix(reformulate(inputs, 'y'), data, k = 4, "
+    "concomitant = FLXPmultinom(reformulate(inputs)){classes})",
+    ", model = FLXMRglm(cbind(y, 1 - y) ~ ., family = 'binomial')",
+    "predict(model, new, aggregate = TRUE)",
+)
+_BAM = Peer(
+    "mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE{classes})", ", family = binomial"
+)
 
 ENTRANTS = {
-    "mars": Entrant(
-        "MARSRegressor", {}, (Peer("earth", "earth", "earth(y ~ ., data, degree = 2)"),)
-    ),
-    "bagged-mars": Entrant(
-        "BaggedMARSRegressor",
-        {"n_estimators": 10},
-        (
-            Peer(
-                "earth, 10 times",
-                "earth",
-                "lapply(1:10, function(e) "
-                "earth(y ~ ., data[sample(nrow(data), replace = TRUE), ], degree = 2))",
-                "Reduce(`+`, lapply(model, predict, new))",
-            ),
-        ),
-    ),
+    "mars": Entrant("MARSRegressor", {}, (_EARTH, _MDA)),
+    "bagged-mars": Entrant("BaggedMARSRegressor", {"n_estimators": 10}, (_EARTHS,)),
     "prim": Entrant("PRIMRegressor", {}, ()),
-    "cart": Entrant("CARTRegressor", {}, (Peer("rpart", "rpart", "rpart(y ~ ., data, cp = 0)"),)),
-    "hme": Entrant(
-        "HMERegressor",
-        {},
-        (
-            Peer(
-                "flexmix, one start",
-                "flexmix",
-                "flexmix(reformulate(inputs, 'y'), data, k = 4, "
-                "concomitant = FLXPmultinom(reformulate(inputs)))",
-                "predict(model, new, aggregate = TRUE)",
-            ),
-        ),
-    ),
-    "gam": Entrant(
-        "GAMRegressor",
-        {},
-        (Peer("mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE)"),),
-    ),
+    "cart": Entrant("CARTRegressor", {}, (_RPART,)),
+    "hme": Entrant("HMERegressor", {}, (_FLEXMIX,)),
+    "gam": Entrant("GAMRegressor", {}, (_BAM,)),
     "impute": Entrant("Imputer", {}, ()),
     "impute-linear": Entrant("Imputer", {"strategy": "linear"}, ()),
 }
@@ -89,14 +92,21 @@ try({{
 PATIENCE = 10
 
 
+def has_classes(y: Floats) -> bool:
+    return bool(np.isin(y, (0, 1)).all())
+
+
 def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tuple[str, float]]:
     """Return the fastest peer and its time, for "fit" and "predict"; absent if all of them fail."""
     times: dict[str, list[tuple[float, str]]] = {"fit": [], "predict": []}
     for peer in ENTRANTS[method].peers:
-        script = _SCRIPT.format(**peer._asdict(), n_new=n_new, patience=PATIENCE)
+        if (classes := peer.for_classes if has_classes(y) else "") is None:
+            continue
+        fields = peer._replace(fit=peer.fit.format(classes=classes))._asdict()
+        script = _SCRIPT.format(**fields, n_new=n_new, patience=PATIENCE)
         for call, elapsed in run_r(script, data=as_frame(X, y=y)).items():
             times[call].append((float(elapsed[0]), peer.name))
-    if method == "prim" and (box := run_peer("platypus", [as_frame(X, y=y > np.median(y))])[0]):
+    if method == "prim" and (box := run_peer("platypus", [as_frame(X, y=y > y.mean())])[0]):
         times["fit"].append((box["seconds"], "Platypus, one box"))
     if method.startswith("impute") and isinstance(X, np.ndarray):
         imputer, new = IterativeImputer(), X[np.arange(n_new) % len(X)]
@@ -117,6 +127,8 @@ def table(kind: str, n_rows: int, n_columns: int, with_gaps: bool = False) -> tu
     a, b, c, d, e, f = X.T[:6]
     y = np.tanh(2 * a) * (b > 0) + np.log1p(c * c) + 0.5 * np.abs(d - 0.5) - 0.3 * e * f
     y += 0.5 * random.normal(size=n_rows)
+    if kind == "two classes":
+        y = np.where(y > np.median(y), 1.0, 0.0)
     if kind == "gappy" or with_gaps:
         X[random.random(X.shape) < 0.1] = np.nan
     if kind != "categorical":

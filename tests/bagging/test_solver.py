@@ -10,7 +10,8 @@ from hingebox_conformance.methods.bagging.cases import random_columns
 from hingebox_conformance.tables import pick
 from hingebox_reference.bagging.fit import solve
 from hingebox_reference.bagging.settings import GarroteSettings
-from hingebox_reference.bagging.solver import Garrote, compress
+from hingebox_reference.bagging.solver import Garrote
+from hingebox_reference.blocks import compress
 
 
 def members(n_rows, n_members, seed=0, spread=0.5):

@@ -15,9 +15,10 @@ from hingebox_reference.bagging.settings import (
     GarroteSettings,
     member_settings,
 )
-from hingebox_reference.bagging.solver import Garrote, Move, compress, ranking
+from hingebox_reference.bagging.solver import Garrote, Move, ranking
 from hingebox_reference.bagging.survey import Drawn, Survey, survey
 from hingebox_reference.bagging.trace import BaggingTrace
+from hingebox_reference.blocks import compress
 from hingebox_reference.folds import Mapper, in_turn
 from hingebox_reference.mars.classification import DEFAULT_RIDGE, Decision, fit_classification
 from hingebox_reference.mars.fit import MarsJob

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Table
-from hingebox_reference.bagging.model import row_blocks
-from hingebox_reference.bagging.solver import Garrote, compress
+from hingebox_reference.bagging.solver import Garrote
 from hingebox_reference.bagging.survey import exact_mean
+from hingebox_reference.blocks import compress, row_blocks
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.memory import check_memory

@@ -1,11 +1,11 @@
 """A fitted ensemble, and its predictions (spec/bagging.md, B3)."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.blocks import row_blocks
 from hingebox_reference.mars.classification import MarsClassification, predict_probabilities
 from hingebox_reference.mars.kernels import MarsKernels
 from hingebox_reference.mars.regression import MarsRegression, predict_mean
@@ -49,12 +49,6 @@ def member_output(member: Member, values: Floats, kernels: MarsKernels) -> Float
     if isinstance(member, MarsClassification):
         return predict_probabilities(member, values, kernels)
     return predict_mean(member, values, kernels)
-
-
-def row_blocks(values: Floats, size: int) -> Iterator[tuple[slice, Floats]]:
-    for first in range(0, len(values), size):
-        rows = slice(first, first + size)
-        yield rows, np.asfortranarray(values[rows])
 
 
 def predict(ensemble: Ensemble, values: Floats, kernels: MarsKernels) -> Floats:

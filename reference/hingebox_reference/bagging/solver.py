@@ -161,11 +161,3 @@ def ranking(weights: Floats) -> list[int]:
         waiting.pop(first_highest([values[number] for number in waiting], tolerance))
         for _ in range(len(waiting))
     ]
-
-
-def compress(triangle: Floats, rows: Floats, weights: Floats) -> Floats:
-    """Add rows to a triangle that has the same weighted sums of products as all rows so far."""
-    stacked = np.empty((len(triangle) + len(rows), rows.shape[1]), order="F")
-    stacked[: len(triangle)] = triangle
-    np.multiply(rows, np.sqrt(weights)[:, None], out=stacked[len(triangle) :])
-    return np.asarray(np.linalg.qr(stacked, mode="r"))

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingebox_reference.arrays import Bools, Floats
-from hingebox_reference.bagging.model import Member, OutOfBag, member_output, row_blocks
-from hingebox_reference.bagging.solver import compress
+from hingebox_reference.bagging.model import Member, OutOfBag, member_output
+from hingebox_reference.blocks import compress, row_blocks
 from hingebox_reference.mars.classification import MarsClassification
 from hingebox_reference.mars.fit import MarsJob
 from hingebox_reference.weights import weighted_mean

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.blocks import compress, row_slices
 from hingebox_reference.glm.families import FAMILIES, Family, FamilyName, Multinomial
 from hingebox_reference.weights import weighted_mean
 
@@ -14,6 +15,7 @@ TOLERANCE = 1e-10
 # The whole Hessian costs the square of the number of classes.
 MOST_DIRECT_RESPONSES = 7
 ROUGHEST_STEP = 1e-2
+ROWS_PER_BLOCK = 4096
 
 
 class GlmFit(NamedTuple):
@@ -39,7 +41,7 @@ def fit_glm(design: Floats, y: Floats, weights: Floats, name: FamilyName, ridge:
     newton_step = _step_by_conjugate_gradients if many_classes else _direct_step
 
     def objective(coef: Floats) -> float:
-        deviance = weights @ family.deviance(y, standard @ coef)
+        deviance = weights @ family.deviance(y, (coef.T @ standard.T).T)
         return float(deviance + np.sum(coef * _penalized(coef, penalty)))
 
     coef = np.zeros((design.shape[1], y.shape[1]))
@@ -82,7 +84,9 @@ def normal_equations(
 
 def whitening(design: Floats, weights: Floats) -> Floats:
     """Return T such that design @ T is the constant, then uncorrelated columns of variance 1."""
-    triangle = np.linalg.qr(design * np.sqrt(weights / weights.sum())[:, None], mode="r")
+    triangle, shares = design[:0], weights / weights.sum()
+    for rows in row_slices(len(design), ROWS_PER_BLOCK):
+        triangle = compress(triangle, design[rows], shares[rows])
     inverse: Floats = np.linalg.inv(triangle * np.sign(np.diag(triangle))[:, None])
     return inverse
 
@@ -103,9 +107,12 @@ def _direct_step(
     design: Floats, y: Floats, weights: Floats, family: Family, coef: Floats, penalty: Floats
 ) -> tuple[Floats, Floats]:
     """Return the penalized log-likelihood's gradient, and Newton's step."""
-    flat, information = normal_equations(design, y, weights, family, design @ coef)
-    flat -= _penalized(coef, penalty).ravel(order="F")
-    information += np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
+    flat = -_penalized(coef, penalty).ravel(order="F")
+    information = np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
+    for rows in row_slices(len(design), ROWS_PER_BLOCK):
+        block = design[rows]
+        gradient, curvature = normal_equations(block, y[rows], weights[rows], family, block @ coef)
+        flat, information = flat + gradient, information + curvature
     step: Floats = np.linalg.solve(information, flat).astype(np.float64)
     return flat.reshape(-1, len(coef)).T, step.reshape(-1, len(coef)).T
 
