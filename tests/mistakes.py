@@ -1,7 +1,7 @@
 """Patching a mistake into the reference, to see that the vectors catch it."""
 
 from hingebox_backends import load_backend
-from hingebox_conformance.runner import failures
+from hingebox_conformance.runner import backend_answerer, verdicts
 from hingebox_conformance.suite import load_suite
 from hingebox_conformance.vectors import committed_vectors
 
@@ -17,6 +17,8 @@ def last_of_the_tied(first, scores, tolerance):
 
 
 def failing_vectors(method):
-    """A crash does not count, since it may mean only that the patch was wrong."""
-    failed = failures(load_suite(method), committed_vectors(method), load_backend("reference"))
-    return [verdict for verdict in failed if not verdict.failure.startswith("raised")]
+    """Say whether there are any. A crash does not count: the patch itself may be wrong."""
+    suite = load_suite(method)
+    ask = backend_answerer(suite, load_backend("reference"))
+    judged = verdicts(suite, committed_vectors(method), ask)
+    return any(v.failure and not v.failure.startswith("raised") for v in judged)

@@ -108,11 +108,12 @@ def _direct_step(
 ) -> tuple[Floats, Floats]:
     """Return the penalized log-likelihood's gradient, and Newton's step."""
     flat = -_penalized(coef, penalty).ravel(order="F")
-    information = np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
+    information = np.kron(penalty, np.diag(np.arange(len(coef)) > 0)).astype(np.float64)
     for rows in row_slices(len(design), ROWS_PER_BLOCK):
         block = design[rows]
         gradient, curvature = normal_equations(block, y[rows], weights[rows], family, block @ coef)
-        flat, information = flat + gradient, information + curvature
+        flat += gradient
+        information += curvature
     step: Floats = np.linalg.solve(information, flat).astype(np.float64)
     return flat.reshape(-1, len(coef)).T, step.reshape(-1, len(coef)).T
 
