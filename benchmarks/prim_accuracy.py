@@ -1,5 +1,6 @@
 """PRIM's boxes beside published ones and EMA Workbench's, and how often it finds a box in noise."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,10 +12,10 @@ from sklearn.model_selection import cross_val_score
 from benchmarks.support.measure import print_table
 from benchmarks.support.prim_peers import run_peer
 from benchmarks.support.r import as_frame
-from benchmarks.support.real import CLASSIFICATION, REGRESSION, data_file, real_tables
+from benchmarks.support.real import CLASSIFICATION, HELD_OUT, REGRESSION, data_file, real_tables
 from hingebox import PRIMClassifier, PRIMRegressor, bump, peel
 
-DENSITY, N_RUNS = 0.8, 200
+EMA, DENSITIES, N_RUNS = "EMA Workbench", (0.7, 0.8, 0.9), 200
 
 
 def published() -> Iterator[list[str]]:
@@ -39,25 +40,34 @@ def published() -> Iterator[list[str]]:
             yield [f"{name}, against={against}", f"cross-validated accuracy {accuracy:.3f}"]
 
 
-def coverage_at_density(coverage: Any, density: Any) -> float:
-    return float(np.max(np.asarray(coverage), where=np.asarray(density) >= DENSITY, initial=0.0))
+def coverage_at(least: float, coverage: Any, density: Any) -> float:
+    return float(np.max(np.asarray(coverage), where=np.asarray(density) >= least, initial=0.0))
+
+
+def tables_of_interest() -> Iterator[pd.DataFrame]:
+    """The rows of interest are the top quarter of a number, or the second commonest class."""
+    for table in real_tables(REGRESSION + HELD_OUT + CLASSIFICATION, most_rows=2000):
+        _, X, y = table.complete()
+        is_class = y.dtype.kind not in "iuf" or y.nunique() < 3
+        yield as_frame(X, y=y == y.value_counts().index[1] if is_class else y >= y.quantile(0.75))
 
 
 def beside_ema() -> Iterator[list[str]]:
-    """The rows of interest are the top quarter of a number, or the second commonest class."""
-    tables: dict[str, pd.DataFrame] = {}
-    for table in real_tables(REGRESSION + CLASSIFICATION, most_rows=2000):
-        name, X, y = table.complete()
-        is_class = y.dtype.kind not in "iuf" or y.nunique() < 3
-        hits = y == y.value_counts().index[1] if is_class else y >= y.quantile(0.75)
-        tables[name] = as_frame(X, y=hits)
-    peers = run_peer("ema", [*tables.values()], budget=0.0)
-    for (name, X), peer in zip(tables.items(), peers, strict=True):
-        y, found = X.pop("y"), [peer and (peer["coverage"], peer["density"])]
-        for criterion in ("gain_per_row", "contrast", "mean"):
-            ours = peel(X, y, cv=None, criterion=criterion).table
-            found.append((ours["coverage"], ours["mean"]))
-        yield [name, *(f"{coverage_at_density(*pair):.3f}" if pair else "fails" for pair in found)]
+    tables, coverages = list(tables_of_interest()), defaultdict(list)
+    for X, peer in zip(tables, run_peer("ema", tables, budget=0.0), strict=True):
+        if peer is None:
+            continue
+        y = X.pop("y")
+        default = peel(X, y, cv=None)
+        ours = {"`peel`": default, "`peel().paste()`": default.paste()}
+        ours |= {f"`{x}`": peel(X, y, cv=None, criterion=x) for x in ("contrast", "mean")}
+        curves = {name: (x.table["coverage"], x.table["mean"]) for name, x in ours.items()}
+        for name, curve in ({EMA: (peer["coverage"], peer["density"])} | curves).items():
+            coverages[name].append([coverage_at(least, *curve) for least in DENSITIES])
+    for name, found in coverages.items():
+        leads = np.subtract(found, coverages[EMA])
+        figures = np.mean(found, axis=0), (leads < -0.02).sum(axis=0), (leads > 0.02).sum(axis=0)
+        yield [name, str(len(found)), *map("{:.3f} ({} below, {} above)".format, *figures)]
 
 
 def false_and_true_boxes() -> Iterator[list[str]]:
@@ -70,16 +80,31 @@ def false_and_true_boxes() -> Iterator[list[str]]:
         "skewed to the left": lambda: -np.exp(random.normal(size=2000) - planted),
     }
     for name, draw in responses.items():
-        fits = [PRIMRegressor(max_boxes=1).fit(X, draw()).apply(X) == 0 for _ in range(N_RUNS)]
+        models = [PRIMRegressor(max_boxes=1).fit(X, draw()) for _ in range(N_RUNS)]
+        fits = [model.apply(X) == 0 for model in models]
+        stray = sum(model.feature_importances_[2:].any() for model in models)
         overlap = np.mean([(rows & planted).sum() / (rows | planted).sum() for rows in fits])
         shuffled = (PRIMRegressor().fit(X, random.permutation(draw())) for _ in range(N_RUNS))
         false = sum(bool(model.boxes_) for model in shuffled)
-        yield [name, str(sum(rows.any() for rows in fits)), f"{overlap:.2f}", str(false)]
+        yield [
+            name,
+            str(sum(rows.any() for rows in fits)),
+            f"{overlap:.2f}",
+            str(stray),
+            str(false),
+        ]
 
 
 def main() -> None:
     print_table(["Data", "Result"], published())
-    header = ["Coverage at density 0.8", "EMA Workbench", "gain_per_row", "contrast", "mean"]
-    print_table(header, beside_ema())
-    header = ["Response", f"Found, of {N_RUNS}", "Overlap", f"Boxes once shuffled, of {N_RUNS}"]
+    print_table(
+        ["Mean coverage", "Tables", *(f"At density {least}" for least in DENSITIES)], beside_ema()
+    )
+    header = [
+        "Response",
+        f"Found, of {N_RUNS}",
+        "Overlap",
+        "With a stray limit",
+        "Found once shuffled",
+    ]
     print_table(header, false_and_true_boxes())

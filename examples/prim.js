@@ -9,6 +9,7 @@ const SPECIAL = { nan: NaN, inf: Infinity, "-inf": -Infinity };
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const highest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
 const lowest = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
+const omit = (items, at) => items.filter((_, other) => other !== at);
 const weight = (rows) => sum(rows, (row) => row.w);
 const mean = (rows, value = (row) => row.z) =>
   sum(rows, (row) => row.w * value(row)) / weight(rows);
@@ -74,11 +75,15 @@ function reach(runs, q) {
   return null;
 }
 
-// P3
-function cuts(runs, q) {
+// P3. The box's rows have z measured from its lowest value.
+function cuts(rows, runs, q) {
   const found = reach(runs, q);
   if (!found) return [];
-  const sizes = found.held > q ? [found.k, found.k - 1] : [found.k];
+  const { k, held } = found;
+  const removed = new Set(rowsOf(runs.slice(0, k - 1)));
+  const top = highest(rows.map((row) => row.z));
+  const leavesTop = mean(rows.filter((row) => !removed.has(row))) >= (1 - 1e-10) * top;
+  const sizes = held > q && (k === runs.length || leavesTop) ? [k - 1, k] : [k];
   return sizes.filter((size) => size > 0 && size < runs.length);
 }
 
@@ -87,8 +92,8 @@ function numericPeels(rows, limit, q) {
   const gaps = gapRuns.length > 0;
   const falling = [...rising].reverse();
   const limits = [
-    ...cuts(rising, q).map((k) => ({ ...limit, low: rising[k].value, gaps })),
-    ...cuts(falling, q).map((k) => ({ ...limit, high: falling[k].value, gaps })),
+    ...cuts(rows, falling, q).map((k) => ({ ...limit, high: falling[k].value, gaps })),
+    ...cuts(rows, rising, q).map((k) => ({ ...limit, low: rising[k].value, gaps })),
   ];
   if (!gaps) return limits;
   return [...limits, { ...limit, gaps: false }, { ...limit, low: Infinity, high: -Infinity, gaps }];
@@ -98,6 +103,8 @@ function numericPeels(rows, limit, q) {
 function categoricalPeels(rows, column, q) {
   const { numbers, gaps } = groups(rows, column);
   const levels = [...numbers, ...gaps].map((level) => ({ ...level, mean: mean(level.rows) }));
+  const values = levels.map(({ value }) => value);
+  if (values.length <= 64) return values.map((_, at) => levelLimit(column, omit(values, at)));
   levels.sort((a, b) => a.mean - b.mean);
   const runs = [];
   const step = 1e-10 * mean(rows);
@@ -106,7 +113,7 @@ function categoricalPeels(rows, column, q) {
     runs.at(-1).values.push(level.value);
     runs.at(-1).rows.push(...level.rows);
   });
-  return cuts(runs, q).map((k) =>
+  return cuts(rows, runs, q).map((k) =>
     levelLimit(
       column,
       runs.slice(k).flatMap((run) => run.values),
@@ -120,12 +127,12 @@ function levelLimit(column, values) {
 }
 
 // P5 and P6
-function bestPeel({ settings, nLevels }, box, boxRows, leastRows) {
+function bestPeel({ settings, nLevels, columns = [...nLevels.keys()] }, box, boxRows, leastRows) {
   const rows = shifted(boxRows);
   const [n, m] = [weight(rows), mean(rows)];
   if (rows.every((row) => row.z === 0)) return undefined;
   const q = quota(settings.peel_alpha, n);
-  const others = [...nLevels.keys()].filter((j) => !box.some((limit) => limit.column === j));
+  const others = columns.filter((j) => !box.some((limit) => limit.column === j));
   const candidates = [...box, ...others.map(freeLimit)]
     .flatMap((limit) =>
       nLevels[limit.column]
@@ -154,21 +161,22 @@ function peel(job, open, totalWeight) {
   return { ...path, weights: path.rows.map(weight) };
 }
 
-// P7. `all` has every row of the table, in order.
-function heldOut(job, all, main) {
+// P7. `original` has every row of the table, in order.
+function heldOut(job, original, main) {
   const tests = main.boxes.map(() => []);
   const listed = [];
   for (const { train, test } of job.folds) {
-    const counts = all.map(() => 0);
+    const counts = original.map(() => 0);
     for (const number of train) counts[number]++;
-    const weighted = all.map((row, number) => ({ ...row, w: row.w * counts[number] }));
-    if (!weighted.some(isOpen)) continue;
+    const training = (rows) => rows.map((row, number) => ({ ...row, w: row.w * counts[number] }));
+    if (!training(original).some(isOpen)) continue;
+    const all = job.turn(original, training(original));
+    const weighted = training(all);
     const { boxes, weights: f } = peel(job, weighted.filter(isOpen), weight(weighted));
     const testRows = test.map((number) => all[number]);
-    listed.push(...testRows);
+    listed.push(...test.map((number) => original[number]));
     main.weights.forEach((n, k) => {
-      const share = n / main.weights[0] + 1e-10;
-      const match = f.slice(1).filter((next, i) => (f[i] + next) / (2 * f[0]) > share).length;
+      const match = matchingStep(f, n / main.weights[0]);
       tests[k].push(...inside(boxes[match], testRows.filter(isOpen)));
     });
   }
@@ -178,6 +186,8 @@ function heldOut(job, all, main) {
   return { figures, repeats: weight(listed) / weight([...new Set(listed)]) };
 }
 
+const matchingStep = (f, share) =>
+  f.slice(1).filter((next, i) => (f[i] + next) / (2 * f[0]) > share + 1e-10).length;
 const isOpen = (row) => row.w > 0 && !row.covered;
 
 // P8
@@ -253,7 +263,7 @@ function nextRelease({ settings, nLevels }, box, open, tau) {
     const [a, fall] = [weight(added), m - mean(added)];
     option.strength = a === 0 || fall <= tau ? 0 : (fall ** 2 * n * a) / ((n + a) * variance(both));
   }
-  const needed = (2 + 2 * Math.log(2 * nLevels.length)) * settings.design_effect;
+  const needed = Math.log(Math.max(1, weight(open)) * nLevels.length ** 2) * settings.design_effect;
   if (options.every(({ strength }) => strength > needed)) return undefined;
   return firstHighest(options, ({ strength }) => -strength, 1e-9);
 }
@@ -359,12 +369,169 @@ function merge(allRuns, rows) {
   }
 }
 
+// P16. Stirling's series, once the argument is large enough for it.
+function logGamma(x) {
+  if (x < 20) return logGamma(x + 1) - Math.log(x);
+  const series = 1 / (12 * x) - 1 / (360 * x ** 3) + 1 / (1260 * x ** 5) - 1 / (1680 * x ** 7);
+  return (x - 0.5) * Math.log(x) - x + Math.log(2 * Math.PI) / 2 + series;
+}
+
+// 1 + t(1) / (1 + t(2) / (1 + ...)), to more terms than any case needs.
+function continued(t) {
+  let value = 1;
+  for (let i = 2000; i > 0; i--) value = 1 + t(i) / value;
+  return value;
+}
+
+function incompleteBeta(x, a, b) {
+  if (x > (a + 1) / (a + b + 2)) return 1 - incompleteBeta(1 - x, b, a);
+  const term = (i, m = Math.floor(i / 2)) =>
+    ((i % 2 ? -(a + m) * (a + b + m) : m * (b - m)) * x) / ((a + (i - 1)) * (a + i));
+  const logBeta = logGamma(a) + logGamma(b) - logGamma(a + b);
+  return Math.exp(a * Math.log(x) + b * Math.log1p(-x) - logBeta) / (a * continued(term));
+}
+
+function normalTail(z) {
+  const density = Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI);
+  if (z < -1) return 1 - normalTail(-z);
+  if (z > 1) return density / (z * continued((i) => i / (z * z)));
+  return 0.5 - (density * z) / continued((i) => ((-1) ** i * i * z * z) / (4 * i * i - 1));
+}
+
+function quasiP(all, box, column, designEffect) {
+  const wider = shifted(inside(without(box, column), all.filter(isOpen)));
+  const [rows, top] = [inside(box, wider), highest(wider.map((row) => row.z))];
+  const n = weight(rows) / designEffect;
+  if (!top) return 1;
+  if (new Set(all.filter((row) => row.w > 0).map((row) => row.z)).size > 2)
+    return normalTail((mean(rows) - mean(wider)) / Math.sqrt(variance(wider) / n));
+  const k = (n * mean(rows)) / top;
+  return k ? incompleteBeta(mean(wider) / top, k, n - k + 1) : 1;
+}
+
+// P19. Jacobi's method; returns the unit eigenvectors by falling eigenvalue.
+function eigenvectors(matrix) {
+  const places = [...matrix.keys()];
+  const vectors = places.map((i) => places.map((j) => +(i === j)));
+  const form = (u, v) => sum(places, (i) => u[i] * sum(places, (j) => matrix[i][j] * v[j]));
+  for (let sweep = 0; sweep < 20; sweep++)
+    for (const i of places)
+      for (const j of places.slice(0, i)) {
+        const [u, v] = [vectors[i], vectors[j]];
+        const angle = Math.atan((2 * form(u, v)) / (form(u, u) - form(v, v))) / 2 || 0;
+        vectors[i] = u.map((x, at) => x * Math.cos(angle) + v[at] * Math.sin(angle));
+        vectors[j] = v.map((x, at) => x * Math.cos(angle) - u[at] * Math.sin(angle));
+      }
+  return vectors.sort((u, v) => form(v, v) - form(u, u));
+}
+
+function rotation(columns, all) {
+  const open = shifted(all.filter(isOpen));
+  const centre = (rows, j) => mean(rows, (row) => row.x[j]);
+  const covariance = (rows, i, j, [a, b] = [centre(rows, i), centre(rows, j)]) =>
+    mean(rows, (row) => (row.x[i] - a) * (row.x[j] - b));
+  const spreads = columns.map((j) => Math.sqrt(covariance(open, j, j)) || 1);
+  const bar = (1 - 1e-10) * mean(open);
+  const high = open.filter((row) => row.z >= bar);
+  const matrix = columns.map((i, a) =>
+    columns.map((j, b) => covariance(high, i, j) / (spreads[a] * spreads[b])),
+  );
+  const slopes = eigenvectors(matrix).map((axis) => {
+    const sign = Math.sign(firstHighest(axis, (x) => Math.round(Math.abs(x) * 1e9), 0));
+    return axis.map((x, at) => (Math.abs(x) < 1e-12 ? 0 : (sign * x) / spreads[at]));
+  });
+  const centres = columns.map((j) => centre(open, j));
+  const component = (x, k) =>
+    sum([...columns.keys()], (at) => slopes[k][at] * (x[columns[at]] - centres[at]));
+  const turned = (x) => x.map((cell, j) => (columns.includes(j) ? component(x, columns.indexOf(j)) : cell));
+  return { slopes, turn: (rows) => rows.map((row) => ({ ...row, x: turned(row.x) })) };
+}
+
+// P20
+function front(boxes, open, coverage, leastRows, tau) {
+  let waiting = boxes
+    .map((box) => ({ box, rows: inside(box, open) }))
+    .filter(({ box, rows }) => !box.length || wholeRows(weight(rows)) >= leastRows)
+    .map(({ box, rows }) => ({ box, n: weight(rows), m: mean(rows), c: coverage(rows) }));
+  const kept = [];
+  while (waiting.length) {
+    const most = highest(waiting.map(({ c }) => c));
+    const widest = waiting.filter(({ c }) => c >= most - 1e-10);
+    const top = highest(widest.map(({ m }) => m));
+    const best = widest.filter(({ m }) => m >= top - tau);
+    kept.push(firstHighest(best, ({ box }) => -box.length, 0));
+    waiting = waiting.filter(({ m }) => m > kept.at(-1).m + tau);
+  }
+  return kept;
+}
+
+// P15 to P20
+function byHand(plainJob, rows, { covered, rotated, step, permutations, resamples }) {
+  const { settings } = plainJob;
+  const job = { ...plainJob, turn: (some, by = some) => rotation(rotated, by).turn(some) };
+  const sign = settings.direction === "min" ? -1 : 1;
+  const signed = rows.map((row, at) => ({ ...row, z: sign * row.y, covered: covered.includes(at) }));
+  const origin = lowest(signed.filter(isOpen).map((row) => row.z));
+  const original = shifted(signed, origin);
+  const all = job.turn(original);
+  const [open, seen] = [all.filter(isOpen), all.filter((row) => row.w > 0)];
+  const tau = 1e-10 * mean(open);
+  const peelRows = (some, columns) => peel({ ...job, columns }, some.filter(isOpen), weight(some));
+  const main = peelRows(all);
+  const judged = Math.min(step, main.peels.length);
+  const columnsOf = (limits) => limits.map(({ column }) => column);
+
+  const floor = lowest(seen.map((row) => row.z));
+  const excess = (some) => sum(some, (row) => row.w * (row.z - floor));
+  const coverage = (some) => (excess(seen) ? excess(some) / excess(seen) : 0);
+
+  const standing = ({ rows: held, weights: n }, k) =>
+    (mean(held[k]) - mean(held[0])) * Math.sqrt(n[k] / (n[0] - n[k]));
+  const standings = permutations.map((order) => {
+    let next = 0;
+    const permuted = original.map((row) => (isOpen(row) ? { ...row, z: open[order[next++]].z } : row));
+    const path = peelRows(job.turn(permuted));
+    return highest([0, ...path.peels.map((_, k) => standing(path, k + 1))]);
+  });
+  const reached = standings.filter((best) => !judged || best >= standing(main, judged) - tau);
+
+  const reweighted = ({ weights }) => all.map((row, at) => ({ ...row, w: weights[at] }));
+  const stable = resamples.map(reweighted).map((drawn) => {
+    const path = peelRows(drawn);
+    const drawnOpen = shifted(drawn.filter(isOpen));
+    let box = path.boxes[matchingStep(path.weights, main.weights[judged] / main.weights[0])];
+    for (let option; (option = nextRelease(job, box, drawnOpen, 1e-10 * mean(drawnOpen))); )
+      box = option.wider;
+    return columnsOf(box);
+  });
+
+  const paths = [main, ...resamples.map((drawn) => peelRows(reweighted(drawn), drawn.columns))];
+  const leastRows = quota(settings.min_support, weight(all));
+  const best = front(paths.flatMap((path) => path.boxes), open, coverage, leastRows, tau);
+  const box = main.boxes[judged];
+  return {
+    slopes: rotation(rotated, original).slopes,
+    peeled_columns: columnsOf(main.peels),
+    weights: main.weights,
+    means: main.rows.map((some) => origin + mean(some)),
+    test_weights: heldOut(job, original, main).figures.map(({ W }) => W),
+    coverages: main.rows.map(coverage),
+    quasi_p: box.map(({ column }) => quasiP(all, box, column, settings.design_effect)),
+    standings,
+    p_value: (reached.length + 1) / (standings.length + 1),
+    resampled_columns: stable,
+    front_columns: best.map((found) => columnsOf(found.box)),
+    front_weights: best.map(({ n }) => n),
+    front_means: best.map(({ m }) => origin + m),
+  };
+}
+
 function answer(inputs) {
   const { table, y, weights, settings, n_classes: nClasses } = inputs;
   const rows = table.values.map((x, number) => ({ x, y: y[number], w: weights[number] }));
   const everyRow = [...rows.keys()];
   const folds = inputs.folds.length ? inputs.folds : [{ train: everyRow, test: everyRow }];
-  const job = { settings, folds, nLevels: table.n_levels };
+  const job = { settings, folds, nLevels: table.n_levels, turn: (same) => same };
   const attempts = [];
   const runs = nClasses ? classRuns(job, rows, inputs, attempts) : [cover(job, rows, 0, attempts)];
   const seen = rows.filter((row) => row.w > 0);
@@ -380,7 +547,8 @@ function answer(inputs) {
   });
   const numbers = inputs.new_rows.map((x) => boxNumber({ x }));
   const predictions = numbers.map((number) => outputs.at(number));
-  return { attempts, boxes, outputs, box_numbers: numbers, predictions };
+  const findings = inputs.by_hand && byHand({ ...job, folds: inputs.folds }, rows, inputs.by_hand);
+  return { attempts, boxes, outputs, box_numbers: numbers, predictions, by_hand: findings };
 }
 
 const read = (_, value) => (typeof value === "string" ? (SPECIAL[value] ?? value) : value);

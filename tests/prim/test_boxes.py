@@ -121,7 +121,7 @@ def test_a_threshold_marks_the_rows_of_interest():
 def test_long_names_are_not_clipped():
     X, y = mixed(400)
     X = X.add_suffix(" as measured at the second follow-up visit, in the usual units")
-    box = peel(X, y, cv=None)[20]
+    box = peel(X, y, cv=None)[-1]
     for plot in (box.plot, box.plot_pairs, box.plot_sensitivity):
         figure = figure_of(plot())
         figure.canvas.draw()

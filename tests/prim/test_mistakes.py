@@ -3,13 +3,27 @@
 import numpy as np
 import pytest
 
-from hingebox_reference.prim import fit, pasting, peeling, placing, settings, validation
+from hingebox_reference.prim import (
+    bumping,
+    evidence,
+    fit,
+    pasting,
+    peeling,
+    placing,
+    redundancy,
+    search,
+    settings,
+    validation,
+)
 from mistakes import failing_vectors, last_of_the_tied, wrapped
 
 MISTAKES = {
     "an unguarded ceiling": (settings, "CEILING_GUARD", 1.0),
     "a quota off by one": wrapped(peeling, "quota", lambda f, *a: f(*a) + 1),
-    "only the far end of a run": wrapped(peeling, "cuts", lambda f, *a: f(*a)[:1]),
+    "only the far end of a run": wrapped(peeling, "cuts", lambda f, *a: f(*a)[-1:]),
+    "always both ends of a run": (peeling, "has_only_highest", lambda *_: True),
+    "few levels peeled together": (peeling, "MOST_SINGLE_LEVELS", 0),
+    "many levels peeled singly": (peeling, "MOST_SINGLE_LEVELS", 65),
     "peel ties reversed": wrapped(peeling, "first_highest", last_of_the_tied),
     "no preference for limited columns": (peeling, "tie_order", lambda count, _: range(count)),
     "always the book's criterion": wrapped(peeling, "score", lambda f, _, *a: f("mean", *a)),
@@ -23,10 +37,24 @@ MISTAKES = {
     "two standard errors suffice": (validation, "REQUIRED_Z", 2.0),
     "paste ties reversed": wrapped(pasting, "first_highest", last_of_the_tied),
     "levels are never pasted": (pasting, "_more_levels", lambda *_: []),
-    "only idle limits are redundant": (fit, "required_strength", lambda _: 0.0),
+    "gaps are never pasted": wrapped(
+        pasting,
+        "_wider_sides",
+        lambda f, limit, *a: [x for x in f(limit, *a) if x[0].gaps == limit.gaps],
+    ),
+    "sides are never released": wrapped(
+        redundancy, "options", lambda f, box: [x for x in f(box) if x.part == "limit"]
+    ),
+    "only idle limits are redundant": (search, "required_strength", lambda *_: 0.0),
     "sides left on training values": (placing.Ruler, "place", lambda _, limit: limit),
     "classes listed in turn": (fit, "merge_runs", lambda job, found, classes: found),
     "the first class as the baseline": (fit, "default_baseline", lambda _: 0),
+    "always a normal tail": (evidence, "is_two_valued", lambda _: False),
+    "only the last permuted box": wrapped(evidence, "standing", lambda f, *a: f(*a)[-1:]),
+    "the axes of all rows": wrapped(
+        search, "find_rotation", lambda f, x, c, y, w: f(x, c, 0 * y, w)
+    ),
+    "no resampled boxes": wrapped(bumping, "frontier", lambda f, s, *a: f(s, *(x[:7] for x in a))),
 }
 
 

@@ -31,14 +31,31 @@ typedef struct {
     int32_t *level_steps; /* the levels of each column in turn */
 } hb_prim_path;
 
+/* Each column's sorted rows, cut into 2 to 256 bins that part no run of equal values. The last bin
+ * has the gaps. If there are more bins than levels, bin k has level k. */
+typedef struct {
+    int64_t count;
+    int32_t *starts;  /* for each column, count + 1 places in its sorted rows */
+    uint8_t *of_cell; /* row after row */
+} hb_prim_bins;
+
+/* Fill in the bins, which serve any response and weights. */
+int hb_prim_bin(const hb_prim_problem *problem, hb_prim_bins *bins);
+
 /* P3 to P6. For each followed row, write the number of the last box that holds it. */
-int hb_prim_peel(const hb_prim_problem *problem, double alpha, double min_rows, int criterion,
-                 const int64_t *followed, int64_t n_followed, int64_t *depths, hb_prim_path *path);
+int hb_prim_peel(const hb_prim_problem *problem, const hb_prim_bins *bins, double alpha,
+                 double min_rows, int criterion, const int64_t *followed, int64_t n_followed,
+                 int64_t *depths, hb_prim_path *path);
 
 /* P9. The box's limits are in the order of their columns, and it holds some weight. Its levels
  * enter at step 0. */
 int hb_prim_paste(const hb_prim_problem *problem, const hb_prim_limit *box, int64_t n_limits,
                   double alpha, double tolerance, hb_prim_path *path);
+
+/* P10, for such a box. Write a pair for each release, of which a limit has at most three: its
+ * column, and 0 for the whole limit, 1 for its low side or 2 for its high side. */
+int hb_prim_simplify(const hb_prim_problem *problem, const hb_prim_limit *box, int64_t n_limits,
+                     double required, double tolerance, int64_t *releases, int64_t *n_releases);
 
 /* Write the number of the first box that holds each row, or -1. Box k has the limits from
  * starts[k] up to starts[k + 1]. The strides are in cells. */

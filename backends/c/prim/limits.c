@@ -6,27 +6,23 @@
 enum { STRIP = 512, STRIPS_PER_TASK = 32, ROWS_WORTH_A_THREAD = 50000, MAX_LEVELS = 30000 };
 
 int32_t hb_prim_check(const hb_prim_problem *problem, int64_t *level_starts) {
-    int64_t n = problem->n_rows;
-    if (n < 1 || n >= INT32_MAX) return -1;
+    if (problem->n_rows < 1 || problem->n_rows >= INT32_MAX) return -1;
     int32_t most = 0;
     level_starts[0] = 0;
     for (int64_t column = 0; column < problem->n_columns; column++) {
-        int32_t n_levels = problem->n_levels[column], is_outside = 0;
-        const int32_t *rows = problem->order + column * n;
-        for (int64_t i = 0; i < n; i++) is_outside |= (rows[i] < 0) | (rows[i] >= (int32_t)n);
-        if (is_outside || n_levels < 0 || n_levels > MAX_LEVELS) return -1;
+        int32_t n_levels = problem->n_levels[column];
+        if (n_levels < 0 || n_levels > MAX_LEVELS) return -1;
         level_starts[column + 1] = level_starts[column] + n_levels;
         most = n_levels > most ? n_levels : most;
     }
     return most;
 }
 
-int64_t hb_prim_count_below(const double *x, const int32_t *rows, int64_t count, double edge,
-                            bool or_equal) {
-    int64_t low = 0, high = count;
+int64_t hb_prim_count_below(const hb_prim_sorted *column, double edge, bool or_equal) {
+    int64_t low = 0, high = column->n_rows;
     while (low < high) {
         int64_t middle = (low + high) / 2;
-        double value = x[rows[middle]];
+        double value = hb_prim_value(column, middle);
         if (value < edge || (or_equal && value == edge))
             low = middle + 1;
         else

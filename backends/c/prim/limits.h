@@ -1,4 +1,4 @@
-/* What peeling, pasting and prediction share. */
+/* What all the PRIM kernels share. */
 #ifndef HB_PRIM_LIMITS_H
 #define HB_PRIM_LIMITS_H
 
@@ -32,13 +32,32 @@ static inline hb_prim_step hb_prim_step_of(const hb_prim_limit *limit, double we
     return (hb_prim_step){(double)limit->column, limit->low, limit->high, limit->gaps, weight, mean};
 }
 
-/* Check a problem's sizes and row numbers; write where each column's levels start among all, and
- * last their count. Return the most levels in a column, or -1 if the problem is not valid. */
-int32_t hb_prim_check(const hb_prim_problem *problem, int64_t *level_starts);
+/* A column, and its rows in sorted order. */
+typedef struct {
+    const double *x;
+    const int32_t *rows;
+    int64_t n_rows;
+} hb_prim_sorted;
 
-/* Count the leading rows, of `count` in sorted order, whose value is below the edge or, if
- * `or_equal`, not above it. Gaps are never counted. */
-int64_t hb_prim_count_below(const double *x, const int32_t *rows, int64_t count, double edge,
-                            bool or_equal);
+static inline hb_prim_sorted hb_prim_sorted_of(const hb_prim_problem *problem, int64_t column) {
+    int64_t n = problem->n_rows;
+    return (hb_prim_sorted){problem->table + column * n, problem->order + column * n, n};
+}
+
+/* Bounding each row as it is read costs less than checking the whole order in every call. */
+static inline int64_t hb_prim_row(const hb_prim_sorted *column, int64_t place) {
+    return hb_imin((uint32_t)column->rows[place], column->n_rows - 1);
+}
+
+static inline double hb_prim_value(const hb_prim_sorted *column, int64_t place) {
+    return column->x[hb_prim_row(column, place)];
+}
+
+/* Count the values below the edge or, if `or_equal`, not above it. Gaps are never counted. */
+int64_t hb_prim_count_below(const hb_prim_sorted *column, double edge, bool or_equal);
+
+/* Check a problem's sizes; write where each column's levels start among all, and last their count.
+ * Return the most levels in a column, or -1 if the problem is not valid. */
+int32_t hb_prim_check(const hb_prim_problem *problem, int64_t *level_starts);
 
 #endif

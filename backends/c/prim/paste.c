@@ -14,8 +14,7 @@ typedef struct {
 
 typedef struct {
     hb_prim_limit limit;
-    const double *x;
-    const int32_t *rows;
+    hb_prim_sorted sorted;
     int64_t n_numbers, n_below, n_not_above; /* places in the sorted rows */
     uint8_t *members;
     int32_t *entries;
@@ -29,7 +28,7 @@ typedef struct {
     double weight, mean, quota, tolerance;
 } paster;
 
-static inline void add_if_near(const paster *box, int32_t row, addition *added) {
+static inline void add_if_near(const paster *box, int64_t row, addition *added) {
     double weight = box->misses[row] == 1 ? box->problem->weights[row] : 0.0;
     added->weight += weight;
     added->lift += weight * (box->problem->response[row] - box->mean);
@@ -47,23 +46,23 @@ static double walk_side(const paster *box, const face *side, int part, double ba
     addition added = {0};
     double best = -INFINITY, value = NAN;
     for (int64_t at = part == LOW ? side->n_below - 1 : side->n_not_above;; at += step) {
-        if (at != end && box->misses[side->rows[at]] != 1) continue;
-        if (added.weight > 0 && (at == end || side->x[side->rows[at]] != value)) {
+        if (at != end && box->misses[hb_prim_row(&side->sorted, at)] != 1) continue;
+        if (added.weight > 0 && (at == end || hb_prim_value(&side->sorted, at) != value)) {
             double rise = rise_of(box, added);
             best = hb_max(rise, best);
             if (rise >= bar) *edge = value, *chosen = added;
             if (hb_prim_reaches(added.weight, box->quota)) return best;
         }
         if (at == end) return best;
-        value = side->x[side->rows[at]];
-        add_if_near(box, side->rows[at], &added);
+        value = hb_prim_value(&side->sorted, at);
+        add_if_near(box, hb_prim_row(&side->sorted, at), &added);
     }
 }
 
 static addition near_gaps(const paster *box, const face *side) {
     addition added = {0};
     for (int64_t at = side->n_numbers; !side->limit.gaps && at < box->problem->n_rows; at++)
-        add_if_near(box, side->rows[at], &added);
+        add_if_near(box, hb_prim_row(&side->sorted, at), &added);
     return added;
 }
 
@@ -74,7 +73,7 @@ static addition good_levels(const paster *box, const face *side) {
     memset(by_level, 0, (size_t)(n_levels + 1) * sizeof *by_level);
     for (int32_t row = 0; row < box->problem->n_rows; row++)
         if (box->misses[row] == 1)
-            add_if_near(box, row, &by_level[hb_prim_level(side->x[row], n_levels)]);
+            add_if_near(box, row, &by_level[hb_prim_level(side->sorted.x[row], n_levels)]);
     for (int32_t level = 0; level <= n_levels; level++) {
         addition *added = &by_level[level];
         if (side->members[level] || added->lift < -box->tolerance * added->weight)
@@ -86,20 +85,19 @@ static addition good_levels(const paster *box, const face *side) {
 }
 
 static void locate(face *side) {
-    side->n_below = hb_prim_count_below(side->x, side->rows, side->n_numbers, side->limit.low, false);
-    side->n_not_above =
-        hb_prim_count_below(side->x, side->rows, side->n_numbers, side->limit.high, true);
+    side->n_below = hb_prim_count_below(&side->sorted, side->limit.low, false);
+    side->n_not_above = hb_prim_count_below(&side->sorted, side->limit.high, true);
 }
 
 static void let_in(paster *box, const face *side, int64_t first, int64_t end) {
-    for (int64_t at = first; at < end; at++) box->misses[side->rows[at]]--;
+    for (int64_t at = first; at < end; at++) box->misses[hb_prim_row(&side->sorted, at)]--;
 }
 
 static addition widen_levels(paster *box, face *side, int32_t step) {
     addition added = good_levels(box, side);
     int32_t n_levels = side->limit.n_members;
     for (int32_t row = 0; row < box->problem->n_rows; row++)
-        box->misses[row] -= box->by_level[hb_prim_level(side->x[row], n_levels)].weight > 0;
+        box->misses[row] -= box->by_level[hb_prim_level(side->sorted.x[row], n_levels)].weight > 0;
     for (int32_t level = 0; level <= n_levels; level++) {
         if (!(box->by_level[level].weight > 0)) continue;
         side->members[level] = 1;
@@ -167,10 +165,11 @@ static int start_face(face *side, paster *box, hb_prim_limit limit, const int64_
     if (column < 0 || column >= problem->n_columns) return HB_BAD_ARGUMENT;
     int32_t n_levels = problem->n_levels[column];
     if (!limit.members != !n_levels || limit.n_members > n_levels) return HB_BAD_ARGUMENT;
-    *side = (face){limit, problem->table + column * n, problem->order + column * n};
-    for (int64_t row = 0; row < n; row++) box->misses[row] += !hb_prim_admits(&limit, side->x[row]);
+    *side = (face){limit, hb_prim_sorted_of(problem, column)};
+    for (int64_t row = 0; row < n; row++)
+        box->misses[row] += !hb_prim_admits(&limit, side->sorted.x[row]);
     if (!n_levels) {
-        side->n_numbers = hb_prim_count_below(side->x, side->rows, n, INFINITY, true);
+        side->n_numbers = hb_prim_count_below(&side->sorted, INFINITY, true);
         locate(side);
         return HB_OK;
     }

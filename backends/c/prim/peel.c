@@ -12,180 +12,146 @@ typedef struct {
     hb_team *team;
 } sequence;
 
-/* Drop the rows that have left the box, and add up the rest. Sums start afresh at each step, from
- * the lowest response, so that an outlier that has left costs no digits. */
-static void measure(hb_prim_peeler *peeler) {
-    const hb_prim_cell *cells = peeler->cells;
-    int32_t *rows = peeler->box.rows;
-    double origin;
-    do {
-        origin = peeler->lowest;
-        double weight = 0, excess = 0, lowest = INFINITY, highest = -INFINITY;
-        int64_t count = 0;
-        for (int64_t i = 0; i < peeler->box.count; i++) {
-            hb_prim_cell cell = cells[rows[i]];
-            if (!(cell.weight > 0)) continue;
-            rows[count++] = rows[i];
-            weight += cell.weight;
-            excess += cell.weight * (cell.response - origin);
-            lowest = hb_min(cell.response, lowest);
-            highest = hb_max(cell.response, highest);
-        }
-        peeler->box.count = count;
-        peeler->sums = (hb_prim_sums){weight, excess};
-        peeler->lowest = lowest;
-        peeler->highest = highest;
-    } while (peeler->lowest != origin);
+/* Return the value of the first row that counts, from a place on and in a direction. */
+static double next_value(const hb_prim_contents *box, const hb_prim_sorted *sorted, int64_t place,
+                         int step) {
+    for (; place >= 0 && place < sorted->n_rows; place += step)
+        if (hb_prim_counts(box, hb_prim_row(sorted, place))) return hb_prim_value(sorted, place);
+    return NAN;
 }
 
-static void remove_rows(hb_prim_peeler *peeler, const int32_t *rows, int64_t count) {
-    for (int64_t i = 0; i < count; i++) peeler->cells[rows[i]].weight = 0;
-}
-
-static void peel_numbers(hb_prim_peeler *peeler, hb_prim_column *column, hb_prim_candidate peel) {
-    hb_prim_list *numbers = &column->numbers;
+/* Set the new limit, and then remove all that it shuts out: a followed row may lie between the
+ * candidate's last row and the new side. */
+static void peel_numbers(hb_prim_contents *box, hb_prim_column *column, hb_prim_candidate peel) {
+    const hb_prim_sorted *sorted = &column->sorted;
     hb_prim_limit *limit = &column->limit;
+    int64_t first = column->first, end = column->end, gap = box->bins->count - 1;
     if (peel.part == HB_PRIM_LOW) {
-        remove_rows(peeler, numbers->rows, peel.count);
-        numbers->rows += peel.count;
-        numbers->count -= peel.count;
-        limit->low = column->x[numbers->rows[0]];
+        limit->low = next_value(box, sorted, peel.end, 1);
+        column->first = hb_prim_count_below(sorted, limit->low, false);
     } else if (peel.part == HB_PRIM_HIGH) {
-        numbers->count -= peel.count;
-        remove_rows(peeler, numbers->rows + numbers->count, peel.count);
-        limit->high = column->x[numbers->rows[numbers->count - 1]];
-    } else {
-        hb_prim_list *removed = peel.part == HB_PRIM_GAPS ? &column->gaps : numbers;
-        remove_rows(peeler, removed->rows, removed->count);
-        removed->count = 0;
-        if (removed == numbers) limit->low = INFINITY, limit->high = -INFINITY;
+        limit->high = next_value(box, sorted, peel.first - 1, -1);
+        column->end = hb_prim_count_below(sorted, limit->high, true);
+    } else if (peel.part == HB_PRIM_NUMBERS) {
+        limit->low = INFINITY, limit->high = -INFINITY;
+        column->first = end;
     }
-    limit->gaps = column->gaps.count > 0;
+    hb_prim_remove(box, sorted, first, column->first);
+    hb_prim_remove(box, sorted, column->end, end);
+    if (limit->gaps && (peel.part == HB_PRIM_GAPS || !column->by_bin[gap][HB_PRIM_WEIGHT])) {
+        limit->gaps = false;
+        hb_prim_remove(box, sorted, column->starts[gap], sorted->n_rows);
+    }
 }
 
-static void peel_levels(sequence *run, hb_prim_column *column, int64_t n_removed,
+static void peel_levels(sequence *run, hb_prim_column *column, hb_prim_candidate peel,
                         hb_prim_path *path) {
     hb_prim_peeler *peeler = &run->peeler;
-    int32_t count = hb_prim_rank_levels(peeler, column), n_levels = column->n_levels;
-    memset(run->members, 0, (size_t)n_levels + 1);
-    for (int64_t at = n_removed; at < count; at++)
-        run->members[peeler->levels[peeler->rising[at]]] = 1;
-    column->limit.gaps = run->members[n_levels];
-    column->limit.members = run->members; /* valid until the next peel, which is long enough */
-    column->limit.n_members = n_levels;
+    const hb_prim_sorted *sorted = &column->sorted;
+    int32_t gap = column->n_levels;
+    memset(run->members, 0, (size_t)gap + 1);
+    for (int32_t at = 0; at < peeler->n_levels; at++)
+        run->members[peeler->levels[at]] = at < peel.first || at >= peel.end;
     int32_t *exits = path->level_steps + run->level_starts[column->limit.column];
-    for (int32_t level = 0; level < n_levels; level++)
-        if (!run->members[level] && exits[level] == INT32_MAX) exits[level] = (int32_t)path->n_steps;
-    for (int64_t i = 0; i < peeler->box.count; i++) {
-        int32_t row = peeler->box.rows[i];
-        peeler->cells[row].weight *= run->members[hb_prim_level(column->x[row], n_levels)];
+    for (int32_t level = 0; level < gap; level++) {
+        if (run->members[level] || exits[level] != INT32_MAX) continue;
+        exits[level] = (int32_t)path->n_steps;
+        hb_prim_remove(&peeler->box, sorted, hb_prim_count_below(sorted, level, false),
+                       hb_prim_count_below(sorted, level, true));
     }
+    if (column->limit.gaps && !run->members[gap])
+        hb_prim_remove(&peeler->box, sorted, column->end, sorted->n_rows);
+    column->limit.gaps = run->members[gap];
 }
 
 /* Return the column of the winning candidate, or NULL if there is none. */
 static hb_prim_column *choose(sequence *run, hb_prim_candidate *winner) {
+    hb_prim_peeler *peeler = &run->peeler;
+    hb_prim_column *end = run->columns + run->n_columns;
     double best = -INFINITY;
-    for (hb_prim_column *column = run->columns; column < run->columns + run->n_columns; column++) {
-        if (hb_team_interrupted(run->team, 0)) return NULL;
-        hb_prim_find_candidates(&run->peeler, column);
-        for (int at = 0; at < column->n_candidates; at++)
-            best = hb_max(column->candidates[at].score, best);
+    for (hb_prim_column *column = run->columns; column < end; column++) {
+        if (column->n_levels && hb_team_interrupted(run->team, 0)) return NULL;
+        hb_prim_find_candidates(peeler, column);
+        best = hb_max(column->best_score, best);
     }
-    double mean = run->peeler.sums.excess / run->peeler.sums.weight;
-    double bar = best - 1e-10 * hb_max(mean, fabs(best));
+    if (best == -INFINITY) return NULL;
+    double bar = best - 1e-10 * hb_max(peeler->box.mean - peeler->box.lowest, fabs(best));
     for (int limited = 1; limited >= 0; limited--)
-        for (hb_prim_column *column = run->columns; column < run->columns + run->n_columns; column++)
-            for (int at = 0; column->is_limited == limited && at < column->n_candidates; at++)
-                if ((*winner = column->candidates[at]).score >= bar) return column;
+        for (hb_prim_column *column = run->columns; column < end; column++) {
+            if (column->is_limited != limited || column->best_score < bar) continue;
+            hb_prim_find_candidates(peeler, column);
+            for (int at = 0; at < peeler->n_candidates; at++)
+                if ((*winner = peeler->candidates[at]).score >= bar) return column;
+        }
     return NULL;
 }
 
-static int start(sequence *run, const hb_prim_problem *problem, hb_arena *arena) {
-    int64_t n = problem->n_rows;
+static bool are_bins(const hb_prim_bins *bins, int64_t n_rows, int64_t n_columns) {
+    if (bins->count < 2) return false;
+    bool are_places = true;
+    for (int64_t at = 0; at < n_columns * (bins->count + 1); at++)
+        are_places &= (uint32_t)bins->starts[at] <= (uint32_t)n_rows;
+    return are_places;
+}
+
+static int start(sequence *run, const hb_prim_problem *problem, const hb_prim_bins *bins,
+                 hb_arena *arena) {
     run->n_columns = problem->n_columns;
     run->team = hb_team_start(arena, 1);
     run->level_starts = HB_NEW(arena, int64_t, run->n_columns + 1);
     if (arena->failed) return HB_NO_MEMORY;
     int32_t room = hb_prim_check(problem, run->level_starts) + 1;
-    if (!room) return HB_BAD_ARGUMENT;
+    if (!room || !are_bins(bins, problem->n_rows, run->n_columns)) return HB_BAD_ARGUMENT;
 
     hb_prim_peeler *peeler = &run->peeler;
-    int64_t n_numeric = 0;
-    for (int64_t at = 0; at < run->n_columns; at++) n_numeric += !problem->n_levels[at];
-    int32_t *lists = HB_NEW(arena, int32_t, n_numeric * n);
-    run->columns = HB_ZEROS(arena, hb_prim_column, run->n_columns);
+    run->columns = HB_NEW(arena, hb_prim_column, run->n_columns);
     run->members = HB_NEW(arena, uint8_t, room);
-    peeler->cells = HB_NEW(arena, hb_prim_cell, n);
-    peeler->box = (hb_prim_list){HB_NEW(arena, int32_t, n), n};
-    peeler->spare_rows = HB_NEW(arena, int32_t, n);
-    peeler->level_sums = HB_NEW(arena, hb_prim_sums, room);
     peeler->levels = HB_NEW(arena, int32_t, room);
-    peeler->rising = HB_NEW(arena, int32_t, room);
+    peeler->by_level = HB_NEW(arena, hb_prim_tally, room);
     peeler->level_means = HB_NEW(arena, double, room);
+    peeler->rising = HB_NEW(arena, int32_t, room);
     peeler->sort_scratch = HB_NEW(arena, uint64_t, 2 * room);
-    if (arena->failed) return HB_NO_MEMORY;
-
-    for (int32_t row = 0; row < n; row++) {
-        hb_prim_cell cell = {problem->response[row], problem->weights[row]};
-        if (!isfinite(cell.response) || !isfinite(cell.weight) || cell.weight < 0)
-            return HB_BAD_ARGUMENT;
-        peeler->cells[row] = cell;
-        peeler->box.rows[row] = row;
+    int status = hb_prim_fill(&peeler->box, problem, bins, arena);
+    for (int64_t at = 0; at < run->n_columns && status == HB_OK; at++) {
+        const int32_t *starts = bins->starts + at * (bins->count + 1);
+        run->columns[at] = (hb_prim_column){.sorted = hb_prim_sorted_of(problem, at),
+                                            .starts = starts,
+                                            .by_bin = peeler->box.by_bin + at * bins->count,
+                                            .n_levels = problem->n_levels[at],
+                                            .end = starts[bins->count - 1],
+                                            .last_bin = bins->count - 2,
+                                            .limit = {at, -INFINITY, INFINITY, 1}};
     }
-    for (int64_t at = 0; at < run->n_columns; at++) {
-        hb_prim_column *column = &run->columns[at];
-        column->x = problem->table + at * n;
-        column->n_levels = problem->n_levels[at];
-        column->limit = (hb_prim_limit){at, -INFINITY, INFINITY, 1};
-        if (column->n_levels) continue;
-        if (hb_team_interrupted(run->team, 0)) return HB_INTERRUPTED;
-        memcpy(lists, problem->order + at * n, (size_t)n * sizeof *lists);
-        int64_t n_numbers = hb_prim_count_below(column->x, lists, n, INFINITY, true);
-        column->numbers = (hb_prim_list){lists, n_numbers};
-        column->gaps = (hb_prim_list){lists + n_numbers, n - n_numbers};
-        lists += n;
-    }
-    measure(peeler);
-    return peeler->box.count ? HB_OK : HB_BAD_ARGUMENT;
+    return status;
 }
 
-/* `staying` lists the places of the followed rows that are still in the box. */
-static int peel_all(sequence *run, double alpha, const int64_t *followed, int64_t *staying,
-                    int64_t n_staying, int64_t *depths, hb_prim_path *path) {
+static int peel_all(sequence *run, double alpha, hb_prim_path *path) {
     hb_prim_peeler *peeler = &run->peeler;
+    hb_prim_contents *box = &peeler->box;
     for (int64_t at = 0; at < run->level_starts[run->n_columns]; at++)
         path->level_steps[at] = INT32_MAX;
-    hb_prim_limit limit = {-1};
-    for (int64_t n_before = INT64_MAX; peeler->box.count; measure(peeler)) {
-        if (peeler->box.count >= n_before) break; /* only a wrong sort order does this */
-        n_before = peeler->box.count;
-        double mean = peeler->lowest + peeler->sums.excess / peeler->sums.weight;
-        path->steps[path->n_steps++] = hb_prim_step_of(&limit, peeler->sums.weight, mean);
-        peeler->quota = hb_prim_quota(alpha, peeler->sums.weight);
+    for (hb_prim_limit limit = {-1};; hb_prim_measure(box)) {
+        path->steps[path->n_steps++] = hb_prim_step_of(&limit, box->weight, box->origin + box->mean);
+        peeler->quota = hb_prim_quota(alpha, box->weight);
         hb_prim_candidate peel = {0};
-        hb_prim_column *column = peeler->highest > peeler->lowest ? choose(run, &peel) : NULL;
-        if (!column) return hb_team_interrupted(run->team, 0) ? HB_INTERRUPTED : HB_OK;
+        hb_prim_column *column = box->highest > box->lowest ? choose(run, &peel) : NULL;
+        if (hb_team_interrupted(run->team, 0)) return HB_INTERRUPTED;
+        if (!column) return HB_OK;
+        int64_t before = box->total[HB_PRIM_WEIGHT];
         if (column->n_levels)
-            peel_levels(run, column, peel.count, path);
+            peel_levels(run, column, peel, path);
         else
-            peel_numbers(peeler, column, peel);
+            peel_numbers(box, column, peel);
+        int64_t after = box->total[HB_PRIM_WEIGHT];
+        if (after == before || !after) return HB_BAD_ARGUMENT; /* the order or the bins are wrong */
         column->is_limited = true;
         limit = column->limit;
-
-        int64_t n_followed = n_staying;
-        n_staying = 0;
-        for (int64_t i = 0; i < n_followed; i++) {
-            int64_t place = staying[n_staying] = staying[i];
-            bool stays = hb_prim_admits(&limit, column->x[followed[place]]);
-            depths[place] += stays;
-            n_staying += stays;
-        }
     }
-    return HB_BAD_ARGUMENT;
 }
 
-int hb_prim_peel(const hb_prim_problem *problem, double alpha, double min_rows, int criterion,
-                 const int64_t *followed, int64_t n_followed, int64_t *depths, hb_prim_path *path) {
+int hb_prim_peel(const hb_prim_problem *problem, const hb_prim_bins *bins, double alpha,
+                 double min_rows, int criterion, const int64_t *followed, int64_t n_followed,
+                 int64_t *depths, hb_prim_path *path) {
     path->n_steps = 0;
     if (!(alpha > 0 && alpha <= 1 && min_rows >= 1) || problem->n_columns < 0 || n_followed < 0)
         return HB_BAD_ARGUMENT;
@@ -193,12 +159,13 @@ int hb_prim_peel(const hb_prim_problem *problem, double alpha, double min_rows, 
         if (followed[place] < 0 || followed[place] >= problem->n_rows) return HB_BAD_ARGUMENT;
     hb_arena arena = {0};
     sequence run = {.peeler = {.min_rows = min_rows, .criterion = criterion}};
-    int64_t *staying = HB_NEW(&arena, int64_t, n_followed);
-    int status = start(&run, problem, &arena);
+    const hb_prim_contents *box = &run.peeler.box;
+    int status = start(&run, problem, bins, &arena);
     if (status == HB_OK) {
-        for (int64_t place = 0; place < n_followed; place++)
-            staying[place] = place, depths[place] = 0;
-        status = peel_all(&run, alpha, followed, staying, n_followed, depths, path);
+        for (int64_t at = 0; at < n_followed; at++) box->flags[followed[at]] |= HB_PRIM_IS_FOLLOWED;
+        status = peel_all(&run, alpha, path);
+        for (int64_t at = 0; at < n_followed; at++)
+            depths[at] = box->flags[followed[at]] ? box->step : box->exits[followed[at]];
     }
     hb_team_stop(run.team);
     hb_release(&arena);

@@ -1,28 +1,13 @@
 /* The state of one peeling sequence.
  *
- * Each numeric column keeps its rows in sorted order. A row that leaves the box gets weight 0 and
- * stays in those lists until a walk from one end meets it, and the walk then closes the hole. So a
- * candidate costs about the rows that it would remove. */
+ * A candidate adds up whole bins, and looks at rows only in the bin where its quota is met. So a
+ * peel costs about the rows that it removes. */
 #ifndef HB_PRIM_PEELER_H
 #define HB_PRIM_PEELER_H
 
-#include "prim/limits.h"
+#include "prim/contents.h"
 
-enum { HB_PRIM_MOST_CANDIDATES = 6 };
-
-typedef struct {
-    double response, weight;
-} hb_prim_cell;
-
-/* A weight, and the weighted sum of the response's excess over the lowest in the box. */
-typedef struct {
-    double weight, excess;
-} hb_prim_sums;
-
-typedef struct {
-    int32_t *rows;
-    int64_t count;
-} hb_prim_list;
+enum { HB_PRIM_MOST_SINGLE_LEVELS = 64 }; /* P4; no column has more candidates */
 
 typedef enum {
     HB_PRIM_LOW,
@@ -34,39 +19,36 @@ typedef enum {
 
 typedef struct {
     hb_prim_part part;
-    int64_t count; /* the rows removed from that end of the list, or the levels of lowest mean */
+    int64_t first, end; /* the places that it removes, in the sorted rows or in the list of levels */
     double score;
 } hb_prim_candidate;
 
 typedef struct {
-    const double *x;
+    hb_prim_sorted sorted;
+    const int32_t *starts;
+    const hb_prim_tally *by_bin;
     int32_t n_levels;
-    hb_prim_list numbers, gaps;
+    int64_t first, end, first_bin, last_bin; /* the box has no number outside these */
     hb_prim_limit limit;
     bool is_limited;
-    int n_candidates;
-    hb_prim_candidate candidates[HB_PRIM_MOST_CANDIDATES];
+    double best_score;
 } hb_prim_column;
 
 typedef struct {
-    hb_prim_cell *cells;
-    hb_prim_list box;
-    hb_prim_sums sums;
-    double lowest, highest, quota, min_rows;
+    hb_prim_contents box;
+    double quota, min_rows;
     int criterion;
-    int32_t *spare_rows;
-    /* Of the categorical column last ranked: sums by level, the levels in the box, their means,
-     * and their places in that list by rising mean. */
-    hb_prim_sums *level_sums;
-    int32_t *levels, *rising;
+    /* Of the column last looked at: its candidates and, if it has levels, those in the box. */
+    hb_prim_candidate candidates[HB_PRIM_MOST_SINGLE_LEVELS];
+    int32_t n_candidates, *levels, n_levels;
+    /* Scratch for levels. */
+    hb_prim_tally *by_level;
     double *level_means;
+    int32_t *rising;
     uint64_t *sort_scratch;
 } hb_prim_peeler;
 
 /* P3 to P5. List a column's allowed candidates in the order that breaks ties. */
 void hb_prim_find_candidates(hb_prim_peeler *peeler, hb_prim_column *column);
-
-/* Fill the peeler's level arrays for a column; return the number of levels in the box. */
-int32_t hb_prim_rank_levels(hb_prim_peeler *peeler, const hb_prim_column *column);
 
 #endif

@@ -1,18 +1,23 @@
 """The PRIM kernels of backends/c/prim, behind the reference's protocol."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hingebox_backends.c.binding import check, ffi, lib, pointer, sort_columns, table_pointer
-from hingebox_reference.arrays import Floats, Ints, RowOrder
+from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
 from hingebox_reference.prim.limits import Limit, Limits
-from hingebox_reference.prim.problem import Path, PeelRules, Problem
+from hingebox_reference.prim.problem import Path, Peeler, PeelRules, Problem
+from hingebox_reference.prim.trace import Release
 
 _STEP_FIELDS = ffi.sizeof("hb_prim_step") // ffi.sizeof("double")
+_PARTS = ("limit", "low", "high")
+_MOST_BINS = 256
 
 
 class _Call:
@@ -54,6 +59,37 @@ class _Call:
             yield Limit(column, low, high, levels, gaps > 0)
 
 
+class _Peeler:
+    """Bins the table when it is first peeled. It holds only arrays, so that it can be pickled."""
+
+    def __init__(self, table: Table, order: RowOrder) -> None:
+        self._table, self._order = table, order
+        self._bins: tuple[NDArray[np.int32], NDArray[np.uint8]] | None = None
+
+    def __call__(self, response: Floats, weights: Floats, rules: PeelRules, followed: Ints) -> Path:
+        call = _Call(Problem(self._table, self._order, response, weights))
+        starts, of_cell = self._bins or self._empty_bins()
+        fields = starts.shape[1] - 1, pointer(starts, "int32_t"), pointer(of_cell, "uint8_t")
+        bins = ffi.new("hb_prim_bins *", fields)
+        if self._bins is None:
+            check(lib.hb_prim_bin(call.problem, bins))
+            self._bins = starts, of_cell
+        criterion = getattr(lib, f"HB_PRIM_{rules.criterion.upper()}")
+        rows = pointer(np.ascontiguousarray(followed, dtype=np.int64), "int64_t")
+        depths = np.empty(len(followed), dtype=np.int64)
+        asked = rows, len(followed), pointer(depths, "int64_t")
+        check(lib.hb_prim_peel(call.problem, bins, *rules[:2], criterion, *asked, call.path))
+        sizes, means = call.steps[:, 4:].T.copy()
+        return Path(call.limits(levels_enter=False), sizes, means, depths)
+
+    def _empty_bins(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """A candidate walks over bins and then over one bin's rows, so balance their numbers."""
+        n_rows, n_columns = self._table.values.shape
+        n_bins = min(_MOST_BINS, 2 + 2 * math.isqrt(n_rows))
+        starts = np.empty((n_columns, n_bins + 1), dtype=np.int32)
+        return starts, np.empty((n_rows, n_columns), dtype=np.uint8)
+
+
 @lru_cache(maxsize=128)
 def _packed(boxes: tuple[Limits, ...]) -> tuple[Any, Any, list[Any]]:
     """Return boxes' limits and starts as C holds them, and what those point at."""
@@ -75,14 +111,8 @@ class CKernels:
     def sort_columns(self, values: Floats) -> RowOrder:
         return sort_columns(values, self.n_threads)
 
-    def peel(self, problem: Problem, rules: PeelRules, followed: Ints) -> Path:
-        call, depths = _Call(problem), np.empty(len(followed), dtype=np.int64)
-        criterion = getattr(lib, f"HB_PRIM_{rules.criterion.upper()}")
-        rows = pointer(np.ascontiguousarray(followed, dtype=np.int64), "int64_t")
-        asked = rows, len(followed), pointer(depths, "int64_t")
-        check(lib.hb_prim_peel(call.problem, *rules[:2], criterion, *asked, call.path))
-        weights, means = call.steps[:, 4:].T.copy()
-        return Path(call.limits(levels_enter=False), weights, means, depths)
+    def peeler(self, table: Table, order: RowOrder) -> Peeler:
+        return _Peeler(table, order)
 
     def paste(
         self, problem: Problem, box: Limits, alpha: float, tolerance: float
@@ -90,6 +120,15 @@ class CKernels:
         call, packed = _Call(problem), _packed((box,))
         check(lib.hb_prim_paste(call.problem, packed[0], len(box), alpha, tolerance, call.path))
         return tuple(call.limits(levels_enter=True))
+
+    def find_releases(
+        self, problem: Problem, box: Limits, required: float, tolerance: float
+    ) -> tuple[Release, ...]:
+        call, packed = _Call(problem), _packed((box,))
+        pairs, count = ffi.new("int64_t[]", 2 * len(_PARTS) * len(box)), ffi.new("int64_t *")
+        asked = packed[0], len(box), required, tolerance
+        check(lib.hb_prim_simplify(call.problem, *asked, pairs, count))
+        return tuple(Release(pairs[2 * at], _PARTS[pairs[2 * at + 1]]) for at in range(count[0]))
 
     def first_box(self, boxes: tuple[Limits, ...], values: Floats) -> Ints:
         n_rows, n_columns = values.shape

@@ -11,7 +11,6 @@ from hingebox_reference.prim.kernels import PrimKernels
 from hingebox_reference.prim.limits import box_of
 from hingebox_reference.prim.model import Origin, PrimModel
 from hingebox_reference.prim.placing import Ruler
-from hingebox_reference.prim.redundancy import required_strength, simplify
 from hingebox_reference.prim.search import Search
 from hingebox_reference.prim.settings import PrimSettings
 from hingebox_reference.prim.trace import Attempt
@@ -35,9 +34,8 @@ class PrimJob(NamedTuple):
 
     def search(self, y: Floats, weights: Floats) -> Search:
         response, uncovered = self.settings.sign * y, np.ones(len(y), dtype=bool)
-        return Search(
-            self.table, self.order, response, weights, uncovered, self.settings, self.kernels
-        )
+        prepared = self.table, self.order, self.kernels.peeler(self.table, self.order)
+        return Search(*prepared, response, weights, uncovered, self.settings, self.kernels)
 
 
 class PrimFit(NamedTuple):
@@ -105,7 +103,7 @@ def find_box(job: PrimJob, search: Search, target: int) -> Attempt:
         return Attempt(target, peeling, 0, (), (), ())
     pastes = search.paste(peeling.box(chosen), baseline)
     pasted = box_of([*peeling.box(chosen), *pastes])
-    box, releases = simplify(search, pasted, baseline, required_strength(len(job.order)))
+    box, releases = search.simplify(pasted, baseline)
     return Attempt(target, peeling, chosen, pastes, releases, box)
 
 

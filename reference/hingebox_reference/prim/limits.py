@@ -60,5 +60,14 @@ def box_of(limits: Iterable[Limit]) -> Limits:
     return tuple(latest[column] for column in sorted(latest))
 
 
+def limit_counts(peels: Iterable[Limit]) -> list[int]:
+    """Return the number of limits in each box of a trajectory."""
+    counts, columns = [0], set()
+    for limit in peels:
+        columns.add(limit.column)
+        counts.append(len(columns))
+    return counts
+
+
 def without(box: Limits, column: int) -> Limits:
     return tuple(limit for limit in box if limit.column != column)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.prim.kernels import PrimKernels
 from hingebox_reference.prim.limits import Limits
@@ -32,6 +34,21 @@ class PrimModel(NamedTuple):
     is_validated: bool
     is_constant: bool
     """Whether the response had a single value."""
+
+
+def importances(model: PrimModel) -> Floats:
+    """Share out what the peels up to each chosen step took from the sum of squares.
+
+    A peel counts for its column if the finished box still limits it.
+    """
+    gains = np.zeros(len(model.spans))
+    for box, (_, peeling, chosen) in zip(model.boxes, model.origins, strict=True):
+        limited, steps = {limit.column for limit in box}, slice(chosen + 1)
+        weights, rises = peeling.weights[steps], np.diff(peeling.means[steps])
+        falls = rises**2 * weights[:-1] * weights[1:] / np.maximum(-np.diff(weights), 0.5)
+        for limit, fall in zip(peeling.peels, falls, strict=False):
+            gains[limit.column] += fall * (limit.column in limited)
+    return gains / (gains.sum() or 1.0)
 
 
 def apply(model: PrimModel, values: Floats, kernels: PrimKernels) -> Ints:

@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Bools, Floats, Ints
+from hingebox_reference.arrays import Bools, Floats, Ints, Table
 from hingebox_reference.prim.limits import Limit, admits, only_gaps
-from hingebox_reference.prim.problem import Path, PeelRules, Problem
+from hingebox_reference.prim.problem import Path, PeelRules
 from hingebox_reference.prim.settings import Criterion, quota
 from hingebox_reference.ties import RELATIVE_TOLERANCE, first_highest
 from hingebox_reference.weights import weighted_mean, whole_rows
+
+# Peeling many levels one at a time would take as many steps, and each would follow noise.
+MOST_SINGLE_LEVELS = 64
 
 
 class Contents(NamedTuple):
@@ -26,9 +29,8 @@ class Contents(NamedTuple):
         return float(weighted_mean(self.excess, self.weights))
 
 
-def peel(problem: Problem, rules: PeelRules, followed: Ints) -> Path:
+def peel(table: Table, response: Floats, weights: Floats, rules: PeelRules, followed: Ints) -> Path:
     """Peel until no candidate is left, and see how long each `followed` row stays in the box."""
-    table, _, response, weights = problem
     rows = np.flatnonzero(weights)
     limits: list[Limit] = []
     sizes, means = [], []
@@ -83,39 +85,57 @@ def score(criterion: Criterion, contrast: float, n_removed: float, n_kept: float
 
 
 def number_peels(box: Contents, limit: Limit, n_peeled: int) -> Iterator[Limit]:
-    """Yield the peels of the low side, the high side, the gaps and the numbers (P3)."""
+    """Yield the peels of the high side, the low side, the gaps and the numbers (P3)."""
     x = box.values[:, limit.column]
     present: Bools = ~np.isnan(x)
     limit = limit._replace(gaps=not present.all())
     values, runs = np.unique(x[present], return_inverse=True)
-    run_weights = np.bincount(runs, box.weights[present]).astype(np.float64)
-    for n_runs in cuts(run_weights, n_peeled):
-        yield limit._replace(low=float(values[n_runs]))
-    for n_runs in cuts(run_weights[::-1], n_peeled):
+    for n_runs in cuts(box, present, len(values) - 1 - runs, n_peeled):
         yield limit._replace(high=float(values[-1 - n_runs]))
+    for n_runs in cuts(box, present, runs, n_peeled):
+        yield limit._replace(low=float(values[n_runs]))
     if limit.gaps:
         yield limit._replace(gaps=False)
         yield only_gaps(limit.column)
 
 
 def level_peels(box: Contents, column: int, gap: int, n_peeled: int) -> Iterator[Limit]:
-    """Yield the peels of the levels of lowest mean; the gaps are the level numbered `gap` (P4)."""
+    """Yield the peels of levels, of which the gaps are the one numbered `gap` (P4)."""
     levels, codes = np.unique(np.nan_to_num(box.values[:, column], nan=gap), return_inverse=True)
-    level_weights = np.bincount(codes, box.weights)
-    means = np.bincount(codes, box.weights * box.excess) / level_weights
-    rising = np.argsort(means, kind="stable")
-    starts_run = np.diff(means[rising]) > RELATIVE_TOLERANCE * box.mean_excess
-    runs = np.append(0, np.cumsum(starts_run))
-    for n_runs in cuts(np.bincount(runs, level_weights[rising]).astype(np.float64), n_peeled):
-        kept = sorted(int(level) for level in levels[rising[runs >= n_runs]])
+    if len(levels) <= MOST_SINGLE_LEVELS:
+        choices = [levels != level for level in levels]
+    else:
+        runs = runs_by_mean(box, codes)
+        every_row = np.ones(len(codes), dtype=bool)
+        choices = [runs >= n_runs for n_runs in cuts(box, every_row, runs[codes], n_peeled)]
+    for is_kept in choices:
+        kept = [int(level) for level in levels[is_kept]]
         yield Limit(column, levels=tuple(level for level in kept if level != gap), gaps=gap in kept)
 
 
-def cuts(run_weights: Floats, n_peeled: int) -> list[int]:
-    """Return how many runs to remove: enough for the quota and, if that overshoots, one less."""
-    removed = whole_rows(np.cumsum(run_weights))
+def runs_by_mean(box: Contents, codes: Ints) -> Ints:
+    """Return the number of each level's run, where runs have equal means and rise."""
+    means = np.bincount(codes, box.weights * box.excess) / np.bincount(codes, box.weights)
+    rising = np.argsort(means)
+    starts_run = np.diff(means[rising]) > RELATIVE_TOLERANCE * box.mean_excess
+    return np.append(0, np.cumsum(starts_run))[np.argsort(rising)]
+
+
+def cuts(box: Contents, listed: Bools, runs: Ints, n_peeled: int) -> list[int]:
+    """Return how many runs a peel may remove, given the run of each `listed` row (P3)."""
+    removed = whole_rows(np.cumsum(np.bincount(runs, box.weights[listed]), dtype=np.float64))
     enough = int(np.searchsorted(removed, n_peeled)) + 1
     if enough > len(removed):
         return []
-    counts = [enough] if removed[enough - 1] == n_peeled else [enough, enough - 1]
+    counts = [enough]
+    if removed[enough - 1] > n_peeled:
+        kept = ~listed
+        kept[listed] = runs >= enough - 1
+        if enough == len(removed) or has_only_highest(box, kept):
+            counts = [enough - 1, enough]
     return [count for count in counts if 0 < count < len(removed)]
+
+
+def has_only_highest(box: Contents, kept: Bools) -> bool:
+    mean = weighted_mean(box.excess[kept], box.weights[kept])
+    return bool(mean >= (1.0 - RELATIVE_TOLERANCE) * box.excess.max())

@@ -1,6 +1,6 @@
-"""What the peeling and pasting kernels are given, and what they return."""
+"""What the kernels are given, and what they return."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
@@ -32,3 +32,16 @@ class Path(NamedTuple):
     means: Floats
     depths: Ints
     """For each row that was asked about, the number of the last box that holds it."""
+
+
+Peeler = Callable[[Floats, Floats, PeelRules, Ints], Path]
+"""Peels one table, given a response, weights, rules, and the rows whose depths are wanted."""
+
+
+class Baseline(NamedTuple):
+    """The response of the open rows, measured from its lowest value (spec/prim.md, P2)."""
+
+    lowest: float
+    problem: Problem
+    """Its response is the excess over the lowest, and only the open rows have weight."""
+    tolerance: float

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Bools, Floats
-from hingebox_reference.prim.limits import Limit, Limits, admits, box_of, without
-from hingebox_reference.prim.search import Baseline, Search
+from hingebox_reference.arrays import Floats
+from hingebox_reference.prim.limits import Limits, admits, box_of, contains, without
+from hingebox_reference.prim.problem import Problem
 from hingebox_reference.prim.trace import Release
 from hingebox_reference.ties import first_lowest
 
@@ -38,46 +38,45 @@ def strength(inside: Moments, shut_out: Moments, tolerance: float) -> float:
     return weight * between / (inside.squares + shut_out.squares + between) if between else 0.0
 
 
-def required_strength(n_columns: int) -> float:
-    """Return about what the best of a table's sides reaches on noise."""
-    return 2.0 + 2.0 * math.log(2 * n_columns)
+def required_strength(n_rows: float, n_columns: int) -> float:
+    """Return the extended BIC's charge for a limit: for its value, and for choosing its column."""
+    return math.log(max(1.0, n_rows) * n_columns**2)
 
 
-def simplify(
-    search: Search, box: Limits, baseline: Baseline, required: float
-) -> tuple[Limits, tuple[Release, ...]]:
+def released(box: Limits, release: Release) -> Limits:
+    column, part = release
+    if part == "limit":
+        return without(box, column)
+    limit = next(limit for limit in box if limit.column == column)
+    looser = limit._replace(low=-math.inf) if part == "low" else limit._replace(high=math.inf)
+    return box_of([*box, looser])
+
+
+def options(box: Limits) -> Iterator[Release]:
+    for limit in box:
+        yield Release(limit.column, "limit")
+        for part, side in [("low", limit.low), ("high", limit.high)]:
+            if math.isfinite(side):
+                yield Release(limit.column, part)
+
+
+def find_releases(
+    problem: Problem, box: Limits, required: float, tolerance: float
+) -> tuple[Release, ...]:
     """Release the weakest limit or side, again and again, until all are stronger than required."""
-    values, excess, weights = search.table.values, baseline.excess, search.open_weights
-    outside = {limit.column: ~admits(limit, values[:, limit.column]) for limit in box}
-    misses = sum(outside.values(), np.where(weights > 0, np.int32(0), np.int32(2)))
+    table, _, response, weights = problem
     releases: list[Release] = []
     while box:
-        rows, near = np.flatnonzero(misses == 0), np.flatnonzero(misses == 1)
-        inside = moments(excess[rows], weights[rows])
-        options, strengths = [], []
-        for limit in box:
-            rows = near[outside[limit.column][near]]
-            for part, looser, freed in _loosenings(limit, values[rows, limit.column]):
-                shut_out = moments(excess[rows[freed]], weights[rows[freed]])
-                options.append((Release(limit.column, part), looser))
-                strengths.append(strength(inside, shut_out, baseline.tolerance))
-        if min(strengths) > required * search.settings.design_effect:
+        outside = {limit.column: ~admits(limit, table.values[:, limit.column]) for limit in box}
+        misses, strengths = np.sum([*outside.values()], axis=0), []
+        inside = moments(response[misses == 0], weights[misses == 0])
+        for option in options(box):
+            near = np.flatnonzero(outside[option.column] & (misses == 1))
+            looser = tuple(x for x in released(box, option) if x.column == option.column)
+            added = near[contains(looser, table.values[near])]
+            strengths.append(strength(inside, moments(response[added], weights[added]), tolerance))
+        if min(strengths) > required:
             break
-        release, looser = options[first_lowest(strengths, STRENGTH_TOLERANCE)]
-        releases.append(release)
-        column = release.column
-        box = without(box, column) if release.part == "limit" else box_of([*box, looser])
-        misses = misses - outside[column]
-        outside[column] = ~admits(looser, values[:, column])
-        misses += outside[column]
-    return box, tuple(releases)
-
-
-def _loosenings(limit: Limit, x: Floats) -> Iterator[tuple[str, Limit, Bools | slice]]:
-    """Yield each part that can go, what is then left, and which of the shut-out cells come in."""
-    yield "limit", Limit(limit.column), slice(None)
-    # A side that shuts out every one of those cells, and is the only side, is the whole limit.
-    if math.isfinite(limit.low) and (math.isfinite(limit.high) or np.isnan(x).any()):
-        yield "low", limit._replace(low=-math.inf), x < limit.low
-    if math.isfinite(limit.high) and (math.isfinite(limit.low) or np.isnan(x).any()):
-        yield "high", limit._replace(high=math.inf), x > limit.high
+        releases.append(list(options(box))[first_lowest(strengths, STRENGTH_TOLERANCE)])
+        box = released(box, releases[-1])
+    return tuple(releases)

@@ -1,10 +1,11 @@
-"""PCA-PRIM: turning the axes so that boxes can follow a slanted region (spec/prim.md, Rotation)."""
+"""PCA-PRIM: turning the axes so that boxes can follow a slanted region (spec/prim.md, P19)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.ties import RELATIVE_TOLERANCE
 from hingebox_reference.weights import weighted_mean
 
 NEGLIGIBLE_LOADING = 1e-12
@@ -39,7 +40,8 @@ def find_rotation(
     centres = weighted_mean(x, weights)
     spreads = np.sqrt(weighted_mean((x - centres) ** 2, weights))
     spreads[np.ptp(x, axis=0) == 0] = 1.0
-    high = response >= min(weighted_mean(response, weights), response.max())
+    excess = response - response.min()
+    high = excess >= (1.0 - RELATIVE_TOLERANCE) * weighted_mean(excess, weights)
     standard, weights = (x[high] - centres) / spreads, weights[high]
     standard -= weighted_mean(standard, weights)
     axes = np.linalg.eigh(np.einsum("i,ij,ik->jk", weights, standard, standard))[1].T[::-1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.folds import Fold, Mapper, in_turn
-from hingebox_reference.prim.search import Search
+from hingebox_reference.prim.search import Search, lowest_of
 from hingebox_reference.prim.trace import HeldOut, Peeling, Totals
 from hingebox_reference.ties import RELATIVE_TOLERANCE
 
@@ -24,14 +24,15 @@ def trajectory(
     """Peel, and cross-validate if there are folds. Each fold finds its own rotation."""
     path = search.rotated(rotated).peel()
     shares = path.weights / path.weights[0]
-    followed = mapper(partial(_follow_fold, search, shares, rotated), folds) if folds else []
-    held_out = _pool(search, followed, len(shares))
+    depths = mapper(partial(_follow_fold, search, shares, rotated), folds) if folds else []
+    followed = [(fold.test, x) for fold, x in zip(folds, depths, strict=True) if x is not None]
+    held_out = _pool(search, followed, len(shares)) if followed else None
     totals = totals_of(search.response, search.weights)
     return Peeling(tuple(path.limits), path.weights, path.means, totals, held_out)
 
 
 def totals_of(response: Floats, weights: Floats) -> Totals:
-    lowest = float(response.min(where=weights > 0, initial=np.inf))
+    lowest = lowest_of(response, weights)
     return Totals(float(weights.sum()), lowest, float((weights * (response - lowest)).sum()))
 
 
@@ -43,32 +44,29 @@ def matching_steps(shares: Floats, fold_weights: Floats) -> Ints:
 
 def _follow_fold(
     search: Search, shares: Floats, rotated: tuple[int, ...], fold: Fold
-) -> tuple[Ints, Ints]:
-    """Return a fold's test rows, and the last step that holds each; -1 if it is covered."""
+) -> Ints | None:
+    """Return the last step that holds each of a fold's test rows; None if it is skipped."""
     training = search._replace(weights=fold.train_weights(search.weights))
-    if not training.open_weights.any():
-        return fold.test[:0], fold.test[:0]
-    rows = fold.test[search.weights[fold.test] > 0]
-    path = training.rotated(rotated).peel(rows)
-    last_steps = np.searchsorted(
-        matching_steps(shares, path.weights), np.arange(len(path.weights)), side="right"
-    )
-    return rows, np.where(search.uncovered[rows], last_steps[path.depths] - 1, -1)
+    if not (search.uncovered & (training.weights > 0)).any():
+        return None
+    path = training.rotated(rotated).peel(fold.test)
+    matches = matching_steps(shares, path.weights)
+    last_steps = np.searchsorted(matches, np.arange(len(path.weights)), side="right") - 1
+    return last_steps.take(path.depths)
 
 
 def _pool(search: Search, followed: list[tuple[Ints, Ints]], n_steps: int) -> HeldOut | None:
-    if not any((depths >= 0).any() for _, depths in followed):
-        return None
+    """Pool the folds' test rows, which come with their last steps."""
     rows, depths = (np.concatenate(parts) for parts in zip(*followed, strict=True))
-    response, weights = search.response[rows], search.weights[rows]
-    totals = totals_of(response, weights)
-    is_tested = np.bincount(rows, minlength=len(search.weights)) > 0
-    repeats = totals.weight / float(search.weights[is_tested].sum())
-    is_open = depths >= 0
-    lowest = response[is_open].min()
-    sizes, means, variances = nested_moments(
-        depths[is_open], response[is_open] - lowest, weights[is_open], n_steps
-    )
+    response, weights = search.response.take(rows), search.weights.take(rows)
+    open_weights = weights * search.uncovered.take(rows)
+    if not open_weights.any():
+        return None
+    totals, is_tested = totals_of(response, weights), np.zeros(len(search.weights), dtype=bool)
+    is_tested[rows] = True
+    repeats = totals.weight / float(search.weights.sum(where=is_tested))
+    lowest = lowest_of(response, open_weights)
+    sizes, means, variances = nested_moments(depths, response - lowest, open_weights, n_steps)
     worth = 1.0 / (repeats * search.settings.design_effect)
     return HeldOut(totals, sizes, lowest, means, variances, worth)
 

@@ -3,21 +3,23 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from hingebox.parameters import check_parameter, check_parameters, number, whole
-from hingebox.prim import evidence, queries
-from hingebox.prim.study import Sample, Study, prim_kernels
+from hingebox.prim import queries
+from hingebox.prim.study import Sample, Study, draw_seeds, prim_kernels
 from hingebox.prim.wording import BoxLimit, component_terms, join_limits, public_limit
+from hingebox.running import job_mapper
 from hingebox.table.schema import find_column, format_number
 from hingebox.text import printable
 from hingebox_reference.arrays import Bools
 from hingebox_reference.errors import InputError
+from hingebox_reference.prim.evidence import permutation_p, quasi_p
 from hingebox_reference.prim.limits import Limits, box_of, without
-from hingebox_reference.prim.redundancy import required_strength, simplify
 from hingebox_reference.prim.trace import Totals
 
 if TYPE_CHECKING:
@@ -106,7 +108,7 @@ class Box:
 
     def simplify(self) -> "Box":
         """Return the box without the limits and sides that do no more than chance would."""
-        return self._released(self._limits, required_strength(len(self._study.schema.columns)))
+        return self._released(self._limits)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -115,7 +117,7 @@ class Box:
 
         sample, lines = self._required_sample, []
         for limit, (name, shown) in zip(self._limits, self.limits.items(), strict=True):
-            p_value = evidence.quasi_p(sample, self._limits, limit.column)
+            p_value = quasi_p(sample.search, self._limits, limit.column)
             lines.append((str(shown), p_value, *self.drop(name)._figures[1:]))
         header = ["limit", "quasi_p", "support_without", "mean_without", "coverage_without"]
         return pd.DataFrame(lines, pd.Index(list(self.limits), name="column"), header)
@@ -130,8 +132,8 @@ class Box:
         import pandas as pd
 
         check_parameters(locals(), _DRAWS)
-        seeds = evidence.draw_seeds(n_resamples, random_state)
-        boxes = evidence.resampled_boxes(self._filled_sample, self._limits, seeds, n_jobs)
+        job = partial(self._filled_sample.resampled_box, self._limits)
+        boxes = job_mapper(n_jobs)(job, draw_seeds(n_resamples, random_state))
         found, columns, lines = [limit for box in boxes for limit in box], self._study.columns, {}
         for place in sorted({limit.column for limit in (*self._limits, *found)}):
             column, limits = columns[place], [limit for limit in found if limit.column == place]
@@ -151,11 +153,10 @@ class Box:
         Unlike quasi-p, this allows for the search and for the choice of a step.
         """
         check_parameters(locals(), _DRAWS)
-        seeds, rotated = (
-            evidence.draw_seeds(n_permutations, random_state),
-            self._study.rotated_columns,
-        )
-        return evidence.permutation_p(self._required_sample, self._limits, rotated, seeds, n_jobs)
+        sample = self._required_sample
+        job = partial(sample.permuted_standing, self._study.rotated_columns)
+        by_chance = job_mapper(n_jobs)(job, draw_seeds(n_permutations, random_state))
+        return permutation_p(sample.search, self._limits, by_chance)
 
     def to_query(self) -> str:
         """Return the box as an expression for pandas' `DataFrame.query`."""
@@ -217,7 +218,7 @@ class Box:
         if self._recorded is not None:
             return self._recorded
         sample = self._required_sample
-        weight, excess, _ = evidence.measure(sample, self._limits)
+        weight, excess, _ = sample.measure(self._limits)
         return Figures.of(weight, excess, sample.totals, self._study.settings.sign)
 
     @property
@@ -228,13 +229,13 @@ class Box:
 
     @property
     def _filled_sample(self) -> Sample:
-        if not evidence.measure(self._required_sample, self._limits).weight:
+        if not self._required_sample.measure(self._limits).weight:
             raise InputError("The box holds none of these rows.")
         return self._required_sample
 
-    def _released(self, limits: Limits, required: float) -> "Box":
+    def _released(self, limits: Limits, required: float | None = None) -> "Box":
         sample = self._filled_sample
-        kept, _ = simplify(sample.search, limits, sample.search.baseline(), required)
+        kept, _ = sample.search.simplify(limits, sample.search.baseline(), required)
         return Box(self._study, sample.ruler.place_box(kept), sample)
 
 

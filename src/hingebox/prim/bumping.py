@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 
 from hingebox.parameters import NONE, check_parameters, whole
-from hingebox.prim.evidence import draw_seeds
-from hingebox.prim.study import Sample
+from hingebox.prim.study import Sample, draw_seeds
 from hingebox.prim.trajectory import BY_HAND, Trajectory, start_study
 from hingebox.running import job_mapper, progress_bar
-from hingebox_reference.prim.limits import box_of
-from hingebox_reference.prim.resampling import Bump, bump_once, frontier
-from hingebox_reference.prim.settings import Criterion, Direction, quota
-from hingebox_reference.prim.trace import Peeling
-from hingebox_reference.weights import HALF
+from hingebox_reference.prim.bumping import Bump, bump_once, bumped_front
+from hingebox_reference.prim.settings import Criterion, Direction
 
 _ALLOWED = BY_HAND | {"n_resamples": whole(1, 10**5), "max_features": NONE | whole(1)}
 
@@ -49,17 +45,10 @@ def bump(
     arguments = dict(locals())
     check_parameters(arguments, _ALLOWED)
     _, study, sample = start_study(arguments)
-    search, totals = sample.search, sample.totals
-    bumps = [bump_once(search, search.weights, np.arange(len(search.order)))]
     with progress_bar(verbose, "PRIM", "resample") as progress:
         job = partial(_resampled, sample, max_features)
-        bumps += job_mapper(n_jobs, progress)(job, draw_seeds(n_resamples, random_state))
-    lowest = search.baseline().lowest
-    kept = frontier(bumps, totals.lowest - lowest, quota(min_support, totals.weight) - HALF)
-    weights = np.array([bumps[number].weights[step] for number, step in kept])
-    means = lowest + np.array([bumps[number].excess[step] for number, step in kept])
-    boxes = tuple(box_of(bumps[number].peels[:step]) for number, step in kept)
-    return Trajectory(study, Peeling((), weights, means, totals, None), sample, boxes)
+        bumps = job_mapper(n_jobs, progress)(job, draw_seeds(n_resamples, random_state))
+    return Trajectory._of_front(study, sample, bumped_front(sample.search, bumps))
 
 
 def _resampled(sample: Sample, max_features: int | None, seed: int) -> Bump:

@@ -20,7 +20,7 @@ from hingebox.training import TargetKind, Training
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.prim.fit import Against, PrimJob, fit_classification, fit_regression
-from hingebox_reference.prim.model import PrimModel, apply, predict
+from hingebox_reference.prim.model import PrimModel, apply, importances, predict
 from hingebox_reference.prim.settings import Criterion, Direction, PrimSettings
 from hingebox_reference.prim.trace import Totals
 
@@ -46,6 +46,11 @@ class BasePRIM(Estimator[PrimModel]):
         pairs = zip(self.boxes_, self._record.origins, strict=True)
         return [Trajectory(box._study, origin.peeling) for box, origin in pairs]
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each input's share of what the boxes' peels took from the sum of squares."""
+        return importances(self._record)
+
     def apply(self, X: Any) -> Ints:
         """Return the number of the first box that holds each row, or -1."""
         return apply(self._record, self._encode(X), prim_kernels(self.n_jobs))
@@ -60,6 +65,14 @@ class BasePRIM(Estimator[PrimModel]):
 
         titled = [(f"Box {number}", box) for number, box in enumerate(self.boxes_)]
         return plot_limits(titled, ax, no_box_message(self._record, self._schema))
+
+    def plot_path(self, ax: Any = None) -> Any:
+        """Draw each box's trade-off between coverage and mean, and mark the chosen step."""
+        from hingebox.prim.trade_off import plot_choices
+
+        steps = [origin.chosen for origin in self._record.origins]
+        choices = list(zip(self.trajectories_, steps, strict=True))
+        return plot_choices(choices, ax, no_box_message(self._record, self._schema))
 
     def _check_record(self) -> None:
         check_model(self._record, self._schema)

@@ -1,12 +1,9 @@
-"""The trade-off along a trajectory, and a box among its rows."""
+"""A box among its rows."""
 
-import math
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from hingebox.plotting import (
@@ -22,44 +19,14 @@ from hingebox.plotting import (
     shared_legend,
 )
 from hingebox.prim.box import Box
-from hingebox.prim.evidence import quasi_p
-from hingebox.prim.study import Sample, Study
 from hingebox.table.inputs import column_positions
 from hingebox.table.schema import Column
-from hingebox.text import count_of
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
+from hingebox_reference.prim.evidence import quasi_p
 from hingebox_reference.prim.limits import Limit, without
 
 MOST_PAIRED_COLUMNS, MOST_POINTS, MOST_BINS, ROWS_PER_BIN = 4, 5000, 20, 10
-# Step numbers keep this share of the panel apart.
-LABEL_SPACING = 0.045
-
-
-def plot_trade_off(table: dict[str, Any], study: Study, sample: Sample | None, ax: Any) -> Axes:
-    (panel,) = panels(1, ax, size=(6.8, 4.4))
-    coverage, mean, n_limits = table["coverage"], table["mean"], table["n_limits"]
-    panel.plot(coverage, mean, color=MUTED, linewidth=0.8, label="training rows")
-    if "cv_mean" in table:
-        held_out = table["cv_coverage"], table["cv_mean"]
-        panel.plot(*held_out, ".--", color=ACCENT, linewidth=1, markersize=4, label="held out")
-    counts = np.unique(n_limits)
-    for count, shade in zip(counts, np.linspace(0.0, 0.9, len(counts)), strict=True):
-        name = count_of(count, "limit") if len(counts) <= 12 or count % 5 == 0 else None
-        chosen, colour = n_limits == count, colormaps["viridis"](shade)
-        panel.scatter(coverage[chosen], mean[chosen], s=22, color=colour, zorder=3, label=name)
-    points = np.column_stack([coverage, mean])
-    scaled, last = points / np.maximum(np.ptp(points, axis=0), 1e-300), np.full(2, np.inf)
-    for step, point in enumerate(scaled):
-        if math.dist(point, last) > LABEL_SPACING:
-            panel.annotate(str(step), points[step], (4, 3), textcoords="offset points", fontsize=7)
-            last = point
-    is_share = study.target_class is not None or study.threshold is not None
-    is_share |= sample is not None and sample.is_binary and 0 <= mean.min() <= mean.max() <= 1
-    figure = "density" if is_share else "mean"
-    panel.set(xlabel="coverage", ylabel=label(f"{figure} of {study.response_name}", 40))
-    panel.legend(fontsize=7, frameon=False, ncols=1 + len(counts) // 7)
-    return panel
 
 
 class _Axis:
@@ -113,7 +80,7 @@ def plot_pairs(box: Box, ax: Any, wanted: Any) -> Any:
     search, limits = sample.search, {limit.column: limit for limit in box._limits}
     places = column_positions([column.name for column in columns], wanted, "columns")
     if not places:
-        places = sorted(limits, key=lambda at: quasi_p(sample, box._limits, at))
+        places = sorted(limits, key=lambda at: quasi_p(search, box._limits, at))
         places = places[:MOST_PAIRED_COLUMNS]
     others = [at for at in range(len(columns)) if at not in places]
     places += others[: max(0, 2 - len(places))]
@@ -169,7 +136,7 @@ def plot_sensitivity(box: Box, ax: Any) -> Any:
             panel.axvspan(start, end, color=ACCENT, alpha=0.15, linewidth=0)
         axis.label(panel.xaxis)
         panel.set_ylabel(label(f"mean of {box._study.response_name}", Y_WIDTH), fontsize=9)
-        panel.set_title(f"quasi-p {quasi_p(sample, box._limits, limit.column):.2g}", fontsize=9)
+        panel.set_title(f"quasi-p {quasi_p(search, box._limits, limit.column):.2g}", fontsize=9)
     shared_legend(drawn_panels[0], ax is None)
     return drawn(drawn_panels)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from hingebox.parameters import CV, NONE, Allowed, number, one_of
 from hingebox.prim.interest import DIRECTION, interest_name, passes
-from hingebox.running import thread_count
+from hingebox.running import random_generator, thread_count
 from hingebox.table.frames import aligned, as_array
 from hingebox.table.inputs import encode_table
 from hingebox.table.schema import Column, Schema
@@ -18,8 +18,16 @@ from hingebox_backends import load_backend
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.errors import InputError
 from hingebox_reference.memory import check_memory
+from hingebox_reference.prim.evidence import (
+    is_two_valued,
+    measure,
+    permuted_standing,
+    resampled_box,
+)
 from hingebox_reference.prim.kernels import NumpyKernels, PrimKernels
+from hingebox_reference.prim.limits import Limits
 from hingebox_reference.prim.placing import Ruler
+from hingebox_reference.prim.redundancy import Moments
 from hingebox_reference.prim.rotation import Rotation
 from hingebox_reference.prim.search import Search
 from hingebox_reference.prim.settings import Criterion, PrimSettings
@@ -47,11 +55,17 @@ def design_effect(weights: Floats, reading: str | None) -> float:
 
 
 def check_size(table: Table, n_jobs: int | None, copies_cells: bool = False) -> None:
-    """Each fold or resample in progress holds its own sorted lists."""
+    """Rotation and bumping copy the cells for each fold or resample in progress."""
     n_rows, n_columns = table.values.shape
-    per_job = (24 if copies_cells else 4) * n_columns + BYTES_PER_ROW_AND_JOB
-    n_bytes = n_rows * (12 * n_columns + per_job * thread_count(n_jobs))
+    per_job = 24 * copies_cells * n_columns + BYTES_PER_ROW_AND_JOB
+    n_bytes = n_rows * (13 * n_columns + per_job * thread_count(n_jobs))
     check_memory(n_bytes, "Use fewer rows or columns, or a lower n_jobs.")
+
+
+def draw_seeds(count: int, random_state: Any) -> list[int]:
+    """Give each job a seed, so that its rows are drawn only when it runs."""
+    seeds: list[int] = random_generator(random_state).integers(2**63, size=count).tolist()
+    return seeds
 
 
 class Region(Protocol):
@@ -106,7 +120,8 @@ class Study(NamedTuple):
         response = y if self.threshold is None else 1.0 * passes(y, *self.threshold)
         kernels, settings = prim_kernels(n_jobs), self.settings
         order = kernels.sort_columns(table.values)
-        return Search(table, order, settings.sign * response, weights, uncovered, settings, kernels)
+        prepared = table, order, kernels.peeler(table, order)
+        return Search(*prepared, settings.sign * response, weights, uncovered, settings, kernels)
 
     def read(self, X: Any, y: Any, sample_weight: Any, weight_kind: str) -> "Sample":
         """Read further rows as the training rows were read."""
@@ -154,8 +169,19 @@ class Sample:
     @cached_property
     def is_binary(self) -> bool:
         """Whether the response has just two values, such as 0 and 1."""
-        z = self.search.response[self.search.weights > 0]
-        return bool(((z == z.min()) | (z == z.max())).all())
+        return is_two_valued(self.search)
+
+    def measure(self, box: Limits) -> Moments:
+        """Return the moments of a box's open rows, measured from the lowest response of all."""
+        return measure(self.search, box, self.totals.lowest)
+
+    def permuted_standing(self, rotated: tuple[int, ...], seed: int) -> float:
+        n_open = int(np.count_nonzero(self.search.open_weights))
+        permutation = np.random.default_rng(seed).permutation(n_open)
+        return permuted_standing(self.unrotated, rotated, permutation)
+
+    def resampled_box(self, box: Limits, seed: int) -> Limits:
+        return resampled_box(self.search, box, self.resample(seed))
 
     def resample(self, seed: int) -> Floats:
         """Draw bootstrap weights for the open rows; covered rows keep theirs."""

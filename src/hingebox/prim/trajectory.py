@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +24,9 @@ from hingebox.table.schema import format_number
 from hingebox.training import Training, read_training
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
-from hingebox_reference.prim.limits import Limits
+from hingebox_reference.prim.bumping import Front, frontier
+from hingebox_reference.prim.evidence import measure
+from hingebox_reference.prim.limits import Limits, limit_counts
 from hingebox_reference.prim.settings import Criterion, Direction, PrimSettings
 from hingebox_reference.prim.trace import HeldOut, Peeling, Totals
 from hingebox_reference.prim.validation import choose_step, trajectory
@@ -54,7 +55,12 @@ class Trajectory:
     _peeling: Peeling
     _sample: Sample | None = None
     _unnested: tuple[Limits, ...] = ()
-    """The boxes, where bumping has gathered them from many trajectories."""
+    """The boxes, where bumping or pasting has made them."""
+
+    @classmethod
+    def _of_front(cls, study: Study, sample: Sample, front: Front) -> "Trajectory":
+        peeling = Peeling((), front.weights, front.means, sample.totals, None)
+        return cls(study, peeling, sample, front.boxes)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -98,11 +104,24 @@ class Trajectory:
         merit = columns["rows"] if on_mean else self._study.settings.sign * means
         return self[int(np.where(allowed, merit, -np.inf).argmax())]
 
+    def paste(self, paste_alpha: float = 0.05) -> "Trajectory":
+        """Paste every box, and return those that no other beats on both coverage and mean.
+
+        They are not nested, and their figures are not cross-validated.
+        """
+        sample = self[0]._required_sample
+        boxes = [box.paste(paste_alpha)._limits for box in self]
+        search, lowest = sample.search, sample.search.baseline().lowest
+        weights, excess, _ = np.array([measure(search, box, lowest) for box in boxes]).T
+        kept = frontier(search, weights, excess, np.array([len(box) for box in boxes]))
+        front = Front(tuple(boxes[at] for at in kept), weights[kept], lowest + excess[kept])
+        return self._of_front(self._study, sample, front)
+
     def plot(self, ax: Any = None) -> Any:
         """Draw the trade-off between coverage and mean, with step numbers and held-out figures."""
-        from hingebox.prim.plots import plot_trade_off
+        from hingebox.prim.trade_off import plot_trade_off
 
-        return plot_trade_off(self._columns(), self._study, self._sample, ax)
+        return plot_trade_off(self, ax)
 
     def __len__(self) -> int:
         return len(self._peeling.weights)
@@ -126,12 +145,7 @@ class Trajectory:
 
     def _columns(self) -> dict[str, Any]:
         peels, weights, means, totals, held_out = self._peeling
-        if self._unnested:
-            n_limits = [len(box) for box in self._unnested]
-        else:
-            ranks: dict[int, int] = {}
-            firsts = (ranks.setdefault(limit.column, len(ranks) + 1) for limit in peels)
-            n_limits = list(accumulate(firsts, max, initial=0))
+        n_limits = [len(box) for box in self._unnested] or limit_counts(peels)
         columns = self._figures("", weights, means, means - totals.lowest, totals)
         columns |= {"n_limits": np.array(n_limits), "rows": weights.copy()}
         if held_out is not None:
@@ -221,7 +235,7 @@ def start_study(arguments: Mapping[str, Any]) -> tuple[Training, Study, Sample]:
     training = read_training(X, arguments["y"], arguments["sample_weight"], "number", *options)
     schema, table, weights, responses, _ = training
     rotated = _rotated_columns(arguments["rotate"], training)
-    check_size(table, arguments["n_jobs"], copies_cells=bool(rotated))
+    check_size(table, arguments["n_jobs"], bool(rotated) or "n_resamples" in arguments)
     settings = PrimSettings(
         peel_alpha=arguments["peel_alpha"],
         min_support=arguments["min_support"],

@@ -43,7 +43,11 @@ _GUIDES = {
         "Each box is a rule that picks out rows where the target is unusually high or low. A row "
         "belongs to the first box that holds it. PRIM looks for such groups, and other methods "
         "often predict better.",
-        {"plot": "The limits of each box, within the ranges of their columns."},
+        {
+            "plot": "The limits of each box, within the ranges of their columns.",
+            "plot_path": "How each box was chosen. Each step of peeling, from right to left, gives "
+            "a purer box that covers less. The held-out curve is what to expect on new rows.",
+        },
     ),
     "CART": Guide(
         "a decision tree (CART)",

@@ -1,4 +1,4 @@
-"""The committed PRIM cases, and the generator of random ones."""
+"""The committed PRIM cases."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,16 +6,11 @@ from typing import Any, get_args
 
 import numpy as np
 
+from hingebox_conformance.methods.prim.by_hand import ByHand
+from hingebox_conformance.methods.prim.generator import with_draws
 from hingebox_conformance.methods.prim.question import Inputs
 from hingebox_conformance.suite import Case
-from hingebox_conformance.tables import (
-    SIZES,
-    dealt_folds,
-    pick,
-    random_response,
-    random_table,
-    random_weights,
-)
+from hingebox_conformance.tables import dealt_folds
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.folds import Fold
 from hingebox_reference.prim.settings import Criterion, PrimSettings
@@ -46,7 +41,7 @@ def _planted(n_rows: int, seed: int = 0, noise: float = 0.2) -> tuple[Floats, Fl
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    groups = _peel_cases(), _table_cases(), _choice_cases(), _list_cases()
+    groups = _peel_cases(), _table_cases(), _choice_cases(), _list_cases(), _by_hand_cases()
     for name, rules, catches, inputs in (case for group in groups for case in group):
         yield Case(name, tuple(rules.split()), catches, inputs)
 
@@ -61,7 +56,13 @@ def _peel_cases() -> Iterator[Described]:
     guarded = _inputs(x[:100], x[:100], peel_alpha=0.07, min_support=0.56)
     yield "guarded ceiling", "P2", "0.07 of 100 rows rounded up to 8", guarded
     few = np.repeat([0, 1, 2], [2, 48, 50])
-    yield "near end of a run", "P3", "scoring only the far end", _inputs(few, few > 0)
+    yield "near end of a run", "P3", "never stopping short of a run", _inputs(few, few > 0)
+    almost = _inputs(few, (few > 0) & (np.arange(100) != 9))
+    yield "far end of a run", "P3", "always scoring the short cut", almost
+    last = np.repeat([0, 1], [3, 27])
+    noisy = _inputs(last, last + np.arange(30) % 3 / 4)
+    yield "last run", "P3", "no cut where the quota ends in the last run", noisy
+    yield "tied sides", "P3 P6", "the low side first", _inputs(x[:10], np.abs(x[:10] - 4.5) < 2)
     X, y = _planted(90, seed=7, noise=0.5)
     tied = np.column_stack([X[:, 0] > 0.45, np.floor(X[:, 1] * 4), X[:, 2]])
     for criterion in get_args(Criterion):
@@ -92,8 +93,10 @@ def _table_cases() -> Iterator[Described]:
     coded = np.column_stack([level, X[:, 2]])
     subset = np.isin(level, [1, 4, 6])
     noisy = _inputs(coded, subset + y / 4, {0: 9})
-    yield "levels", "P4", "levels in their own order, or an absent one kept", noisy
-    yield "tied levels", "P4", "parting levels of equal mean", _inputs(coded, subset / 10, {0: 8})
+    yield "levels", "P4", "only the lowest level scored, or an absent one kept", noisy
+    yield "tied levels", "P4", "peeling levels together", _inputs(coded, subset / 10, {0: 8})
+    many = _inputs(np.arange(72) % 65, y.round(1), {0: 65}, min_support=0.7)
+    yield "65 levels", "P4", "many levels peeled one by one, or parted at equal means", many
     holed = _inputs(np.where(coded == 4, np.nan, coded), subset + y / 4, {0: 8})
     yield "gaps as a level", "P4 C1", "gaps that are always peeled", holed
     plain = _inputs(X, y, n_folds=3)
@@ -144,9 +147,9 @@ def _choice_cases() -> Iterator[Described]:
 
 # Seeds of `_mixed` at which a rare decision is taken.
 _FOUND = [
-    ("paste the gaps", "P9", "gaps that never come back", 10),
+    ("paste the gaps", "P9", "gaps that never come back", 26),
     ("paste levels", "P9", "levels that never come back", 40),
-    ("redundant sides", "P10", "releasing only whole limits", 21),
+    ("redundant sides", "P10", "releasing only whole limits", 0),
     ("redundant limit", "P10", "releasing only what shuts out no row", 72),
 ]
 
@@ -174,31 +177,28 @@ def _list_cases() -> Iterator[Described]:
     yield "against a baseline", "P13 P14", "other classes left in the run", pairs
 
 
-def generate(random: np.random.Generator) -> Inputs:
-    n_rows, n_columns = pick(random, SIZES), int(random.integers(1, 5))
-    table = random_table(random, n_rows, n_columns)
-    y = random_response(random, table)
-    if random.random() < 0.3:
-        y = (y > np.median(y)).astype(np.float64)
-    y = y * pick(random, [1.0, 1.0, 0.1, 1e-8]) + pick(random, [0.0, 0.0, 0.0, 0.3, 1e6])
-    settings = PrimSettings(
-        peel_alpha=pick(random, [0.07, 0.1, 0.2, 0.25, 0.3, 0.5]),
-        paste_alpha=pick(random, [0.0, 0.01, 0.05, 0.3]),
-        min_support=pick(random, [0.0, 0.05, 0.1, 0.2, 0.3]),
-        criterion=pick(random, get_args(Criterion)),
-        direction=pick(random, ["max", "max", "min"]),
-        max_boxes=pick(random, [1, 1, 2, 3]),
-        design_effect=pick(random, [1.0, 1.0, 1.7]),
-    )
-    folds = dealt_folds(n_rows, pick(random, [2, 2, 3])) if random.random() < 0.6 else ()
-    new_rows = np.vstack([table.values[:8], np.full(n_columns, np.nan)])
-    inputs = Inputs(table, y, random_weights(random, n_rows), settings, folds, new_rows)
-    if random.random() < 0.8:
-        return inputs
-    edges = np.quantile(y, pick(random, [[0.5], [0.3, 0.7]]))
-    return inputs._replace(
-        y=np.digitize(y, edges, right=True).astype(np.float64),
-        n_classes=len(edges) + 1,
-        baseline=pick(random, [None, 1]),
-        against=pick(random, ["rest", "baseline"]),
+def _by_hand_cases() -> Iterator[Described]:
+    random = np.random.default_rng(0)
+    X, y = _planted(48, seed=1, noise=0.6)
+
+    def asked(inputs: Inputs, n_permutations: int = 0, n_resamples: int = 0, **more: Any) -> Inputs:
+        question = ByHand(4, **more)
+        return with_draws(random, inputs._replace(by_hand=question), n_permutations, n_resamples)
+
+    low = asked(_inputs(X, y, direction="min"), covered=(int(y.argmax()), *range(5)))
+    yield "excluded rows", "P15 P16", "coverage as a share of the open rows, or from 0", low
+    hits = _inputs(X, 2 + 3 * (y > 0.4), design_effect=1.7)
+    yield "binomial tail", "P16", "a normal tail, or no design effect", asked(hits)
+    weak = asked(_inputs(X[:24], y[24:] > 0.4), n_permutations=9, covered=(2, 3))
+    yield "permutations", "P17", "judging one step only, or leaving out the box itself", weak
+    bumped = asked(_inputs(X, y > 0.4), n_resamples=4)
+    yield "resamples", "P18 P20", "boxes scored on their own resample, or beaten ones kept", bumped
+    X = random.normal(size=(48, 3)).round(3) * [1, 1, 100]
+    slanted = _inputs(X, -np.abs(X[:, 0] - X[:, 2] / 100), n_folds=2)
+    turned = asked(slanted, n_permutations=2, n_resamples=1, rotated=(0, 1, 2))
+    yield (
+        "rotation",
+        "P19",
+        "the axes of all rows, no scaling, or one rotation for all folds",
+        turned,
     )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hingebox_backends import Backend
+from hingebox_conformance.methods.prim.by_hand import ByHand, Findings, run_by_hand
 from hingebox_conformance.suite import Tolerance
 from hingebox_reference.arrays import Floats, Ints, Table
 from hingebox_reference.folds import Fold
@@ -14,6 +15,7 @@ from hingebox_reference.prim.limits import Limit
 from hingebox_reference.prim.model import apply, predict
 from hingebox_reference.prim.settings import PrimSettings
 from hingebox_reference.prim.trace import Attempt, Release
+from hingebox_reference.weights import weighted_mean
 
 RULES = {
     "attempts": "P12",
@@ -31,6 +33,17 @@ RULES = {
     "outputs": "P14",
     "box_numbers": "P14",
     "predictions": "P14",
+    "by_hand": "P15",
+    "slopes": "P19",
+    "peeled_columns": "P6",
+    "coverages": "P15",
+    "quasi_p": "P16",
+    "standings": "P17",
+    "p_value": "P17",
+    "resampled_columns": "P18",
+    "front_columns": "P20",
+    "front_weights": "P20",
+    "front_means": "P20",
 }
 
 
@@ -45,6 +58,7 @@ class Inputs(NamedTuple):
     """0 for regression; otherwise y holds class numbers."""
     baseline: int | None = None
     against: Against = "rest"
+    by_hand: ByHand | None = None
 
 
 class Bounds(NamedTuple):
@@ -76,6 +90,7 @@ class Answer(NamedTuple):
     outputs: Floats
     box_numbers: Ints
     predictions: Floats
+    by_hand: Findings | None
 
 
 def run(inputs: Inputs, backend: Backend) -> Answer:
@@ -93,6 +108,7 @@ def run(inputs: Inputs, backend: Backend) -> Answer:
         model.outputs,
         apply(model, inputs.new_rows, kernels),
         predict(model, inputs.new_rows, kernels),
+        inputs.by_hand and run_by_hand(job, inputs.y, inputs.by_hand),
     )
 
 
@@ -115,6 +131,20 @@ def tolerances(inputs: Inputs, answer: Answer) -> dict[str, Tolerance]:
     """Limits are exact. Sums may differ by their rounding (spec/prim.md, Conformance)."""
     y = inputs.y[inputs.weights > 0]
     near = 1e-11 if inputs.n_classes else float(1e-11 * np.ptp(y) + 1e-13 * np.abs(y).max())
-    means = ["means", "test_means", "test_deviations", "outputs", "predictions"]
-    sizes = dict.fromkeys(["weights", "test_weights"], Tolerance(0.0, 1e-11))
-    return sizes | dict.fromkeys(means, Tolerance(near))
+    means, sizes = (
+        ["means", "test_means", "test_deviations", "outputs", "predictions"],
+        ["weights", "test_weights"],
+    )
+    found = dict.fromkeys(means, Tolerance(near)) | dict.fromkeys(sizes, Tolerance(0.0, 1e-11))
+    if answer.by_hand is None:
+        return found
+    z = inputs.settings.sign * y
+    mean_excess = float(weighted_mean(z - z.min(), inputs.weights[inputs.weights > 0]))
+    return found | {
+        "slopes": Tolerance(1e-9 * float(np.abs(answer.by_hand.slopes).max(initial=0.0))),
+        "coverages": Tolerance(1e-11 + (near / mean_excess if mean_excess else 0.0)),
+        "quasi_p": Tolerance(1e-300, 1e-8),
+        "standings": Tolerance(near, 1e-9),
+        "front_weights": found["weights"],
+        "front_means": found["means"],
+    }
