@@ -87,8 +87,7 @@ def whitening(design: Floats, weights: Floats) -> Floats:
     triangle, shares = design[:0], weights / weights.sum()
     for rows in row_slices(len(design), ROWS_PER_BLOCK):
         triangle = compress(triangle, design[rows], shares[rows])
-    inverse: Floats = np.linalg.inv(triangle * np.sign(np.diag(triangle))[:, None])
-    return inverse
+    return np.linalg.inv(triangle * np.sign(np.diag(triangle))[:, None]).astype(np.float64)
 
 
 def _between_responses(family: Family, n_responses: int) -> Floats:
@@ -108,7 +107,7 @@ def _direct_step(
 ) -> tuple[Floats, Floats]:
     """Return the penalized log-likelihood's gradient, and Newton's step."""
     flat = -_penalized(coef, penalty).ravel(order="F")
-    information = np.kron(penalty, np.diag(np.arange(len(coef)) > 0)).astype(np.float64)
+    information = np.kron(penalty, np.diag(np.arange(len(coef)) > 0))
     for rows in row_slices(len(design), ROWS_PER_BLOCK):
         block = design[rows]
         gradient, curvature = normal_equations(block, y[rows], weights[rows], family, block @ coef)
