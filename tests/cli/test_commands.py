@@ -38,6 +38,7 @@ print({"numpy", "pandas", "sklearn"} & set(sys.modules))
         ("fit mars absent.csv --target outcome", "absent.csv"),
         ("fit mars FILE --target outcom", "Did you mean 'outcome'?"),
         ("fit mars FILE --target outcome --drop agee", "Did you mean 'age'?"),
+        ("fit mars FILE --target out", "Did you mean 'outcome'?"),
         ("fit mars FILE --target outcome --max-term 3", "--max-terms"),
         ("fit mars FILE --target outcome --max-terms many", "--max-terms must be"),
         ("fit mars FILE --target outcome --ridge 1", "for classification"),

@@ -164,6 +164,17 @@ def test_standard_input_and_a_european_file_give_the_same_model(table, csv):
     assert piped.stdout == run("fit", "mars", csv, "--target", "outcome").stdout != ""
 
 
+def test_a_class_typed_in_two_cases_is_one_unless_declared(table, csv, saved):
+    labels = ["Yes", "No", "Yes", "No", "yes", "NO"] * 25
+    table.assign(outcome=labels, zip=["02134", "94110"] * 75).to_csv(csv, index=False)
+    model, result = fit("cart", csv, saved=saved)
+    assert list(model.classes_) == ["No", "Yes"]
+    assert "If '02134' is a code" in result.stderr
+    model, result = fit("cart", csv, "--categorical", "outcome,zip", saved=saved)
+    assert len(model.classes_) == 4
+    assert "'NO' and 'No' count as different" in result.stderr
+
+
 def test_a_failed_run_leaves_the_old_files(csv, saved, tmp_path):
     saved.write_text("old")
     assert run("fit", "mars", csv, "--target", "nothing", "--save", saved).exit_code == 1

@@ -90,6 +90,7 @@ def test_spaces_separate_cells_as_r_writes_them():
         ("0,1\n0.5,2\n1.5,3\n", {"0": [0.5, 1.5], "1": [2, 3]}),
         ("a,b,c\nNA,x,u\n1,y,v\n", {"a": [None, 1], "b": ["x", "y"], "c": ["u", "v"]}),
         ('size,n\n5" nail,1\n"a, ""b""\nc",2\n', {"size": ['5" nail', 'a, "b"\nc'], "n": [1, 2]}),
+        ('"dose \n(mg)",n\n1,2\n', {"dose (mg)": [1], "n": [2]}),
         ("tags,n\na;b;c,1\nd;e;f,2\n", {"tags": ["a;b;c", "d;e;f"], "n": [1, 2]}),
     ],
 )

@@ -139,6 +139,8 @@ SCATTERED = np.random.default_rng(0).choice(np.arange(100_000, 999_999), 60, rep
         ("ID", [*COUNT[:-1], "15A"], False),
         ("ref", [f"A-{n}" for n in COUNT], False),
         ("comment", [f"it was seen {n} times in all" for n in COUNT], False),
+        ("remarks", ["call back next week", "was away on leave", *[None] * 58], False),
+        ("customer", [f"customer {n % 40}" for n in COUNT], False),
         ("nothing", [None] * 60, False),
         ("day", COUNT, True),
         ("x", COUNT, True),
@@ -159,6 +161,13 @@ def test_ids_are_set_aside_and_real_inputs_are_not(name, values, is_input):
     assert (first in input_columns(frame, Reading(), notes.append)) == is_input
     assert len(notes) == (not is_input)
     assert first in input_columns(frame, Reading(keep=(first,)), notes.append)
+
+
+def test_serial_dates_stay_numbers_and_are_noted():
+    notes = []
+    frame = pd.DataFrame({"StartDate": 45_000 + 3 * COUNT, "updates": COUNT % 7})
+    assert input_columns(frame, Reading(), notes.append).equals(frame)
+    assert [note.split("'")[1] for note in notes] == ["StartDate"]
 
 
 def test_a_lone_column_that_counts_up_is_the_input():

@@ -64,7 +64,7 @@ def compare(methods: list[str], folds: int, **values: Any) -> None:
     rows = [
         [
             *(method, size, figure(first.value), figure(first.standard_error, 2)),
-            *(figure(second.value), f"{seconds:.2f} s"),
+            *(figure(second.value), f"{seconds:.3f} s"),
         ]
         for (first, second), method, size, seconds in results
     ]

@@ -112,7 +112,7 @@ def _help(kind: Any) -> Iterator[tuple[str, str]]:
         choices = re.findall(r'"([^"]+)"', types) if types.startswith("{") else []
         words = " ".join(text.split()).replace("`", "")
         for name in names.split(", "):
-            yield name, words + (f" One of: {', '.join(choices)}." if choices else "")
+            yield name, (f"One of: {', '.join(choices)}. " if choices else "") + words
 
 
 def _flag(name: str) -> str:

@@ -169,7 +169,8 @@ def _fit_header(header: Row, body: Sequence[Row], first_line: str) -> Row:
 
 
 def _named(header: Row) -> list[str]:
-    names = [name or f"column {position}" for position, name in enumerate(header, 1)]
+    unwrapped = (re.sub(r"\s*[\r\n]\s*", " ", name) for name in header)
+    names = [name or f"column {position}" for position, name in enumerate(unwrapped, 1)]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} columns are named {quoted(name)}. Give each its own name.")

@@ -47,32 +47,53 @@ def input_columns(
     inputs = [name for name in names if not reasons.get(name)]
     if not inputs:
         raise InputError("The file has no column left to use as an input.")
-    return frame[inputs]
+    chosen = frame[inputs]
+    for name, kind in zip(inputs, chosen.dtypes, strict=True):
+        if isinstance(kind, pd.CategoricalDtype):
+            note_rival_spellings(name, kind.categories, note)
+        elif "date" in name.lower() and _holds_serial_dates(chosen[name]):
+            note(f"Read {name!r} as numbers. If they are a spreadsheet's dates, save them as such.")
+    return chosen
+
+
+def note_rival_spellings(name: Any, levels: Collection[Any], note: Note) -> None:
+    seen: dict[str, str] = {}
+    for level in sorted(map(str, levels)) if len(levels) <= 100 else ():
+        if (first := seen.setdefault(loose(level), level)) != level:
+            note(f"In {name!r}, {first!r} and {level!r} count as different values.")
+            return
 
 
 def mostly_unique(cells: "pd.Series[Any]") -> bool:
-    """Say whether most rows of a text column have a value that no other row has."""
+    """Say whether the values of a text column have fewer than two rows each, on average."""
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         return True  # the reader found too many values to code
-    if 2 * len(cells.array.categories) <= np.count_nonzero(cells.array.codes >= 0):
+    if 2 * len(cells.array.categories) <= np.count_nonzero(is_filled := cells.array.codes >= 0):
         return False
-    counts = np.bincount(cells.array.codes + np.int64(1))[1:]
-    n_single, n_filled = int((counts == 1).sum()), int(counts.sum())
-    return n_single == len(cells) >= LEAST_ROWS or (n_single > 10 and 2 * n_single > n_filled)
+    codes = cells.array.codes[is_filled]
+    counts = np.bincount(codes)
+    n_single, n_values = int((counts == 1).sum()), int(np.count_nonzero(counts))
+    return n_single == len(codes) >= LEAST_ROWS or (n_single > 10 and 2 * n_values > len(codes))
 
 
 def _reason(name: str, cells: "pd.Series[Any]") -> str | None:
     if pd.isna(cells.iat[0]) and cells.isna().all():
         return _EMPTY
     if cells.dtype.kind == "O":
-        if not mostly_unique(cells) and len(cells.cat.categories) <= MAX_LEVELS:
-            return None
-        first = islice(filter(pd.notna, cells.array), 100)
-        spaces = np.mean([str(cell).count(" ") for cell in first])
-        return "holds free text" if spaces >= 3 else "holds IDs or names"
+        return _text_reason(cells)
     if cells.dtype.kind not in "iuf" or len(cells) < LEAST_ROWS:
         return None
     return _numeric_reason(name, cells.to_numpy())
+
+
+def _text_reason(cells: "pd.Series[Any]") -> str | None:
+    texts = cells.cat.categories if isinstance(cells.dtype, pd.CategoricalDtype) else cells
+    first = islice(filter(pd.notna, texts.array), 100)
+    is_prose = np.mean([str(text).count(" ") for text in first]) >= 3
+    if mostly_unique(cells) or len(texts) > MAX_LEVELS:
+        return "holds free text" if is_prose else "holds IDs or names"
+    is_remarks = is_prose and len(texts) == cells.count() < len(cells) / 2
+    return "holds free text" if is_remarks else None
 
 
 def _numeric_reason(name: str, values: Any) -> str | None:
@@ -93,6 +114,11 @@ def _numeric_reason(name: str, values: Any) -> str | None:
     is_run = n_distinct == len(values) and high - low < 1.2 * len(values)
     is_code = low >= 1e5 and high < 10 * low and words[-1:] != ["index"]
     return "holds IDs" if is_id_name(name) or is_run or is_code else None
+
+
+def _holds_serial_dates(cells: "pd.Series[Any]") -> bool:
+    """Spreadsheets count days from 1900, and these limits are the years 1954 and 2064."""
+    return cells.dtype.kind in "if" and bool(20_000 < cells.min() <= cells.max() < 60_000)
 
 
 def is_id_name(name: str) -> bool:

@@ -21,7 +21,7 @@ from hingebox.reading.sheet import Sheet
 from hingebox.reading.stamps import read_stamps
 from hingebox.reading.totals import without_totals
 from hingebox.reading.values import Spelling, refuse_huge
-from hingebox.reading.words import find_name, find_names, loose
+from hingebox.reading.words import find_name, find_names
 from hingebox.running import thread_count
 from hingebox_reference.errors import InputError
 from hingebox_reference.memory import check_memory
@@ -137,7 +137,6 @@ def read_table(
     frame = without_totals(columns, rows, note)
     spare = names[source.layout.n_named :] if source.layout else []
     frame = frame.drop(columns=[n for n in spare if n in frame and frame[n].isna().all()])
-    _note_rival_spellings(frame, note)
     return FileTable(frame, source)
 
 
@@ -170,13 +169,3 @@ def _join(
     if isinstance(values, np.ndarray):
         refuse_huge(name, rows, values)
     return values
-
-
-def _note_rival_spellings(frame: pd.DataFrame, note: Note) -> None:
-    for name, kind in frame.dtypes.items():
-        if isinstance(kind, pd.CategoricalDtype) and len(kind.categories) <= 100:
-            seen: dict[str, str] = {}
-            for level in map(str, kind.categories):
-                if (first := seen.setdefault(loose(level), level)) != level:
-                    note(f"In {name!r}, {first!r} and {level!r} count as different values.")
-                    break

@@ -55,6 +55,7 @@ def find_name(names: Sequence[str], wanted: str, asker: str) -> str:
         raise InputError(f"{asker} names {wanted!r}, which could be {_listed(matches, ' or ')}.")
     by_loose = {loose(name): name for name in names}
     close = get_close_matches(loose(wanted), by_loose, n=1)
+    close += (name for name in by_loose if re.search(rf"\b{re.escape(loose(wanted))}", name))
     hint = f"Did you mean {by_loose[close[0]]!r}?" if close else f"It has {_listed(names, ', ')}."
     raise InputError(f"{asker} names the column {wanted!r}, which the file lacks. {hint}")
 
