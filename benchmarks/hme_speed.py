@@ -1,14 +1,16 @@
-"""HMERegressor beside R's flexmix and beside the reference, and how its time grows."""
+"""Mixtures beside R's flexmix and beside the reference, and how their time grows."""
 
 import tracemalloc
 from collections.abc import Iterator
 from functools import partial
+from itertools import product, starmap
 
 import numpy as np
 
 from benchmarks.support.measure import duration, print_table, seconds
 from benchmarks.support.r import as_frame, run_r
-from hingebox import HMERegressor
+from benchmarks.support.real import CLASSIFICATION, Source, real_tables
+from hingebox import HMEClassifier, HMERegressor
 from hingebox_backends import load_backend
 from hingebox_conformance.methods.hme.planted import planted
 from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels, Problem
@@ -27,6 +29,22 @@ emit("likelihood", model@logLik)
 emit("passes", model@iter)
 emit("predict", seconds(function() predict(model, train, aggregate = TRUE), 0.1))
 """
+FLEXMIX_FOR_CLASSES = """
+suppressMessages(library(flexmix))
+inputs <- grep("^x", names(train), value = TRUE)
+is_binary <- max(train$y) == 1
+fit <- function() {
+  set.seed(seed)
+  model <<- suppressWarnings(flexmix(
+    reformulate(inputs, if (is_binary) quote(cbind(y, 1 - y)) else "y"), train, k = 4,
+    model = if (is_binary) FLXMRglm(family = "binomial") else FLXMRmultinom(),
+    concomitant = FLXPmultinom(reformulate(inputs))))
+}
+# Some starts end in an error; their time is not counted.
+for (seed in 1:10) if (is.null(try(emit("seconds", seconds(fit, 0.3)), silent = TRUE))) break
+emit("passes", model@iter)
+"""
+CLASS_SIZES = [(100, 5, 2), (100, 10, 2), (1000, 5, 2), (1000, 5, 3), (10_000, 5, 2)]
 UNPENALIZED = {"expert_ridge": 0.0, "gate_ridge": 0.0, "variance_penalty": 0.0}
 
 
@@ -54,6 +72,26 @@ def beside_flexmix() -> Iterator[list[object]]:
         ]
 
 
+def classifier_beside_flexmix(n_rows: int, n_columns: int, n_classes: int) -> list[object]:
+    """Our defaults, with all their starts, against one random start of four experts."""
+    X, y, _, _ = planted(n_rows, n_columns, seed=1)
+    classes = np.digitize(y, np.quantile(y, np.arange(1, n_classes) / n_classes))
+    peer = run_r(FLEXMIX_FOR_CLASSES, train=as_frame(X, y=classes))
+    ours, theirs = seconds(partial(HMEClassifier().fit, X, classes), 0.2), peer["seconds"][0]
+    name = f"{n_rows:,} x {n_columns}, {n_classes} classes"
+    flexmix = f"{duration(theirs)}, {peer['passes'][0]:.0f} passes"
+    return [name, flexmix, duration(ours), f"{theirs / ours:.1f}"]
+
+
+def wide_classifiers() -> Iterator[list[object]]:
+    sources = [source for source in CLASSIFICATION if source.name in ("spam", "vowel_train")]
+    sources += [Source("scikit-learn", "digits", "target"), Source("data", "marketing", "Income")]
+    for name, X, y in real_tables(sources):
+        model = HMEClassifier()
+        elapsed = seconds(partial(model.fit, X, y), 0.2, least=1)
+        yield [name, len(y), model.expert_table().shape[1], y.nunique(), duration(elapsed)]
+
+
 def passes() -> Iterator[list[object]]:
     random = np.random.default_rng(0)
     backends: list[HmeKernels] = [load_backend("c").kernels("hme", NumpyKernels), NumpyKernels()]
@@ -74,21 +112,24 @@ def passes() -> Iterator[list[object]]:
 
 
 def growth() -> Iterator[list[object]]:
-    for n_rows in (100_000, 1_000_000):
+    for model, n_rows in product([HMERegressor(), HMEClassifier()], [100_000, 1_000_000]):
         X, y, _, _ = planted(n_rows, 10, seed=1)
-        model = HMERegressor()
-        elapsed = seconds(partial(model.fit, X, y), 1.0, least=1)
+        fit = partial(model.fit, X, y > 0 if isinstance(model, HMEClassifier) else y)
+        elapsed = seconds(fit, 0.5, least=1)
         tracemalloc.start()
-        model.fit(X, y)
-        peak = tracemalloc.get_traced_memory()[1]
+        fit()
+        peak = f"{tracemalloc.get_traced_memory()[1] / 2**20:.0f} MiB"
         tracemalloc.stop()
         row = seconds(partial(model.predict, X[:1]), 0.05)
-        yield [f"{n_rows:,} x 10", duration(elapsed), f"{peak / 2**20:.0f} MiB", duration(row)]
+        yield [f"{model}, {n_rows:,} x 10", duration(elapsed), peak, duration(row)]
 
 
 def main() -> None:
     fits = ["Same start and model", "Defaults, one start", "Defaults"]
     header = ["Data", "flexmix", *fits, "Log-likelihood, ours / flexmix's", "Predict"]
     print_table(header, beside_flexmix())
+    rows = starmap(classifier_beside_flexmix, CLASS_SIZES)
+    print_table(["Data", "flexmix", "Default classifier", "Ratio"], rows)
+    print_table(["Table", "Rows", "Features", "Classes", "Default classifier"], wide_classifiers())
     print_table(["One pass, branching (2, 2)", "C", "Reference", "Ratio"], passes())
     print_table(["Data", "Default fit", "Peak of arrays", "Predict one row"], growth())

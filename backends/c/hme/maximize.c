@@ -81,7 +81,7 @@ static double take_steps(const sweep *job, const network *net, double most) {
 static double move_softmaxes(const sweep *job, network *net, int64_t count, double *gains) {
     int64_t size = net->n_scores * job->sample->n_features;
     double penalty = 0.0;
-    for (int64_t n = 0; n < count && !(size > 64 && hb_team_interrupted(job->team, 0)); n++) {
+    for (int64_t n = 0; n < count && !hb_team_interrupted(job->team, 0); n++) {
         penalty += newton(job, net);
         double gain = take_steps(job, net, LONGEST_STEP);
         if (gains) gains[n] = gain;
@@ -116,7 +116,7 @@ static double move_regressions(const sweep *job, network net, int64_t r, double 
     double harmonic = (double)job->n_experts / inverses;
     net.centre += r * n_features, net.strength /= pooled;
     for (int64_t k = 0; k < job->n_experts; k++, net.curvatures += job->n_pairs) {
-        if (n_features > 64 && hb_team_interrupted(job->team, 0)) break;
+        if (hb_team_interrupted(job->team, 0)) break;
         int64_t at = k * n_outputs + r, first = at * n_features;
         network own = net;
         own.coef += first, own.slopes += first, own.steps += first, own.variance = variances[at];

@@ -4,7 +4,7 @@
 /* Leave the eliminated rows in the upper triangle, and the inverse pivots on the diagonal. */
 static void HB_ISA(factor)(double *matrix, int64_t size, hb_team *team) {
     for (int64_t i = 0; i < size; i++) {
-        if (i % 64 == 63 && hb_team_interrupted(team, 0)) return;
+        if (i % 16 == 15 && hb_team_interrupted(team, 0)) return;
         double *restrict row = matrix + i * size;
         int64_t k = 0;
         for (; k + 4 <= i; k += 4) {

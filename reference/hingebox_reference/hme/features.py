@@ -76,7 +76,7 @@ def design(features: Features, values: Floats) -> Floats:
     columns, levels, centres, scales = features
     result = np.empty((len(columns) + 1, len(values)))
     result[0], body = 1.0, result[1:]
-    body[:] = values.T[columns]
+    values.T.take(columns, axis=0, out=body, mode="clip")  # the default mode would buffer
     gaps = np.isnan(body)
     for at in np.flatnonzero(levels != VALUE):
         body[at] = gaps[at] if levels[at] == GAP else body[at] == levels[at]

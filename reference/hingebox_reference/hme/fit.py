@@ -119,9 +119,8 @@ def _check_size(
     (n_rows, n_responses), (n_starts, n_experts, n_features) = y_shape, sizes
     widest = max(max(shape, default=2) for shape in settings.shapes)
     equations = n_experts * (n_scores**2 + n_responses + widest) * n_features**2
-    cells = n_rows * (2.2 * n_features + 2 * (n_scores + n_responses) + 3) + equations * (
-        2 * n_starts + 12
-    )
+    each_row = 2.2 * n_features + 2 * (n_scores + n_responses + n_experts) + 3
+    cells = n_rows * each_row + equations * (2 * n_starts + 12)
     advice = f"Use fewer experts, starts or columns; levels and gaps make {n_features:,} features."
     check_memory(8.0 * cells, advice)
 

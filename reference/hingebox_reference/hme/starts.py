@@ -101,8 +101,8 @@ def _cuts(design: Floats, shares: Floats, directions: Floats, level: Level) -> F
     """Return gates that send each row toward the nearest of evenly spaced points on a line."""
     directions, n_children = directions[:, 1:], level.n_children
     places = directions @ design[1:]
-    weighted = shares * places
-    means, squares = weighted.sum(axis=1), (weighted * places).sum(axis=1)
+    means = np.einsum("gi,gi->g", shares, places)
+    squares = np.einsum("gi,gi,gi->g", shares, places, places)
     least = LEAST_SPREAD * (directions**2).sum(axis=1) + 1e-6
     scales = np.sqrt(np.maximum(squares - means**2, least))[:, None]
     standard = np.column_stack([-means[:, None] / scales, directions / scales])
