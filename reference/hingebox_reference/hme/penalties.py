@@ -9,6 +9,8 @@ from hingebox_reference.hme.settings import HmeSettings, Shape
 from hingebox_reference.hme.tree import Parameters, levels
 
 MIN_PENALTY = 1e-6
+FEW_FEATURES = 8
+"""With fewer, regressions have few ways to fit noise, and must bend with the slopes they have."""
 POOLING_ROWS = 8.0
 """The experts' variances are drawn toward each other with the weight of this many rows."""
 ROWS_PER_FEATURE = 2.0
@@ -34,10 +36,11 @@ class Penalties(NamedTuple):
     @classmethod
     def of(cls, pooled: Pooled, settings: HmeSettings) -> "Penalties":
         n_features = pooled.coef.shape[1]
+        easing = min(n_features / FEW_FEATURES, 1.0) ** 2 if pooled.variances.size else 1.0
         return cls(
             pooled,
             max(settings.gate_ridge * n_features, MIN_PENALTY),
-            max(settings.expert_ridge * n_features, MIN_PENALTY),
+            max(settings.expert_ridge * n_features * easing, MIN_PENALTY),
             max(POOLING_ROWS * settings.variance_penalty, MIN_PENALTY),
             ROWS_PER_FEATURE * pooled.rank * settings.variance_penalty,
         )

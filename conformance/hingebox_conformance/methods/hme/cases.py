@@ -72,7 +72,8 @@ def cases() -> Iterator[Case[Inputs]]:
 def _em_cases() -> Iterator[Described]:
     X, y = _base(60)
     vee = [4, 3, 2, 1, 2, 4, 5, 8]
-    example = _inputs(range(1, 9), vee, shapes=((2,),), max_iter=3, variance_penalty=0.1)
+    small: dict[str, Any] = {"max_iter": 3, "expert_ridge": 16.0, "variance_penalty": 0.1}
+    example = _inputs(range(1, 9), vee, shapes=((2,),), **small)
     example = example._replace(responsibilities=np.eye(2)[[0] * 4 + [1] * 4])
     yield "worked example", "H1 H2 H3 H4 H5 H6 H9", "a misread formula", example
     for shape in [(), (3,), (2, 3), (3, 2), (2, 2, 2)]:
