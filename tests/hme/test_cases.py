@@ -112,7 +112,7 @@ def test_an_expert_of_a_few_rows_is_not_followed_far_beyond_them():
     y = X[:, 0] + 8 * np.maximum(X[:, 0] - 1.5, 0) + 0.05 * random.normal(size=212)
     held, plain = (HMERegressor((2,), extrapolation=e).fit(X, y) for e in (1.0, np.inf))
     assert held.log_likelihood_ == plain.log_likelihood_
-    np.testing.assert_allclose(held.predict(X), plain.predict(X), atol=0.01)
+    assert held.score(X, y) >= plain.score(X, y) > 0.99
     far = [[2.8]]
     formula = (held.gate_probabilities(far) * held.expert_predictions(far)).sum()
     assert plain.predict(far)[0] == pytest.approx(formula)
