@@ -10,7 +10,7 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
 from benchmarks.support.measure import print_table
-from benchmarks.support.real import CLASSIFICATION, REGRESSION, real_tables
+from benchmarks.support.real import CLASSIFICATION, HELD_OUT, REGRESSION, Source, real_tables
 from hingebox.impute.estimators import Imputer
 from hingebox_reference.arrays import Floats
 from hingebox_reference.impute.settings import Strategy
@@ -21,11 +21,16 @@ SEED = 2024
 COMPARED: tuple[Strategy, ...] = ("auto", "linear", "mars", "cart", "mean")
 
 
-def complete_tables() -> Iterator[tuple[str, pd.DataFrame]]:
-    for table in real_tables(REGRESSION + CLASSIFICATION, MOST_ROWS):
+def complete_tables(sources: list[Source]) -> Iterator[tuple[str, pd.DataFrame]]:
+    for table in real_tables(sources, MOST_ROWS):
         whole = table.complete()
         frame = pd.concat([whole.X, whole.y], axis=1)
         yield table.name, frame.astype(dict.fromkeys(frame.select_dtypes("number"), np.float64))
+
+
+def plain_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Leave out levels and 0/1 columns, which the peer was not made for."""
+    return frame.loc[:, frame.nunique() > 2].select_dtypes("number")
 
 
 def hide(frame: pd.DataFrame) -> pd.DataFrame:
@@ -79,14 +84,12 @@ def report(title: str, scores: dict[str, Floats], strategies: tuple[Strategy, ..
 
 
 def main() -> None:
-    tables = dict(complete_tables())
+    tables = dict(complete_tables(REGRESSION + CLASSIFICATION))
     whole = {name: compare(frame) for name, frame in tables.items()}
     report("whole tables: error of numbers", {n: s[:, 0] for n, s in whole.items()}, COMPARED)
     misses = np.nanmean([scores[:, 1] for scores in whole.values()], axis=0)
     print_table(["", "IterativeImputer", *COMPARED], [["levels wrong", *misses.round(3)]])
-    # Without levels and 0/1 columns, which the peer was not made for.
-    numeric = {
-        name: f.loc[:, f.nunique() > 2].select_dtypes("number") for name, f in tables.items()
-    }
-    plain = {name: compare(frame, ("auto",))[:, 0] for name, frame in numeric.items()}
+    plain = {name: compare(plain_numbers(f), ("auto",))[:, 0] for name, f in tables.items()}
     report("numeric columns alone", plain, ("auto",))
+    others = {name: compare(frame)[:, 0] for name, frame in complete_tables(HELD_OUT)}
+    report("tables that nothing was tuned on", others, COMPARED)

@@ -132,6 +132,29 @@ def test_auto_gives_each_column_what_suits_it():
     np.testing.assert_allclose(table.filter(like="_weight").sum(axis=1), 1.0)
 
 
+def test_auto_spends_nothing_on_curves_where_lines_are_enough():
+    model = Imputer().fit(hidden(related(2000)))
+    table = model.column_table()
+    assert table[["cart_error", "mars_error"]].isna().all(axis=None)
+    assert (table["linear_weight"] > 0.9).all()
+    assert not model.record_.members[0].mixtures
+
+
+def test_auto_finds_a_curve_among_many_columns_that_it_does_not_correlate_with():
+    X = np.random.default_rng(0).uniform(-1, 1, (600, 30))
+    X[:, 0] = np.cos(5 * X[:, 29])
+    gappy = X.copy()
+    gappy[::5, 0] = np.nan
+    assert error(Imputer().fit_transform(gappy), X, gappy) < 0.2
+
+
+def test_folds_that_overlap_do_not_flatter_the_trees():
+    X = related(400)
+    X[:, 0] = X[:, 0] + np.abs(X[:, 1])
+    once, twice = (Imputer(cv=dealt_folds(400, 3) * n).fit(X).column_table() for n in (1, 2))
+    assert twice["cart_error"].iloc[0] > 0.9 * once["cart_error"].iloc[0]
+
+
 def test_held_out_errors_are_honest_when_close_columns_are_both_missing():
     X = related(8000)
     X[:, 1] = X[:, 0] + 0.02 * X[:, 1]

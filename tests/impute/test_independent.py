@@ -15,7 +15,7 @@ from hingebox_conformance.methods.impute.cases import _inputs, _mixed
 from hingebox_conformance.runner import judge
 from hingebox_conformance.suite import Case
 from hingebox_conformance.vectors import make_vector
-from hingebox_reference.impute import blend
+from hingebox_reference.impute import mixing
 from hingebox_reference.impute.kernels import NumpyKernels
 from hingebox_reference.impute.linear import gaussians
 
@@ -54,7 +54,10 @@ def test_the_kernel_gives_the_textbook_conditional_moments(backend, n_clusters, 
     filled, moments = kernels.moments(mixture, points, weights)
     np.testing.assert_allclose(filled, expected, atol=1e-10)
     np.testing.assert_allclose(moments, sums, atol=1e-9)
-    np.testing.assert_array_equal(kernels.fill(mixture, points), filled)
+    np.testing.assert_array_equal(kernels.fill([mixture], points), filled)
+    other = random_mixture(4, width)[0]
+    average = (filled + kernels.fill([gaussians(*other)], points)) / 2
+    np.testing.assert_allclose(kernels.fill([mixture, gaussians(*other)], points), average)
 
 
 def test_each_instruction_set_gives_the_same_bits(instruction_set):
@@ -62,9 +65,13 @@ def test_each_instruction_set_gives_the_same_bits(instruction_set):
 
     parts, points, weights = random_mixture(13, 30)
     kernels = load_backend("c").kernels("impute", NumpyKernels)
-    found = kernels.moments(gaussians(*parts), points, weights)
+
+    def results():
+        return kernels.moments(gaussians(*parts), points, weights), kernels.survey(points, weights)
+
+    found = results()
     lib.hb_use_isa(lib.HB_BASELINE)
-    np.testing.assert_equal(found, kernels.moments(gaussians(*parts), points, weights))
+    np.testing.assert_equal(found, results())
 
 
 @pytest.mark.parametrize("strategy", ["linear", "mars", "cart", "auto"])
@@ -100,8 +107,8 @@ def test_with_gaps_in_one_column_linear_is_least_squares(cut, shrinkage):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_blend_is_the_best_on_the_simplex(seed, monkeypatch):
-    monkeypatch.setattr(blend, "AVERAGING_GAINS", 1.0)
-    monkeypatch.setattr(blend, "LEAST_WEIGHT", 0.0)
+    monkeypatch.setattr(mixing, "FINAL_GAINS", np.ones(5))
+    monkeypatch.setattr(mixing, "LEAST_WEIGHT", 0.0)
     errors = np.random.default_rng(seed).normal(size=(5, 7)) + 1.0
     products = errors @ errors.T
     best = minimize(
@@ -111,7 +118,7 @@ def test_the_blend_is_the_best_on_the_simplex(seed, monkeypatch):
         constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
         tol=1e-13,
     )
-    np.testing.assert_allclose(blend.blend_weights(products, np.inf), best.x, atol=1e-5)
+    np.testing.assert_allclose(mixing.blend_weights(products, np.inf), best.x, atol=1e-5)
 
 
 @pytest.mark.filterwarnings("ignore:.IterativeImputer")

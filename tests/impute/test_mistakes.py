@@ -8,14 +8,14 @@ from hingebox_conformance.methods.impute import SUITE
 from hingebox_conformance.runner import judge
 from hingebox_conformance.vectors import committed_vectors
 from hingebox_reference.impute import (
-    blend,
+    candidates,
     chained,
     coding,
     columns,
     kernels,
     linear,
     local,
-    members,
+    mixing,
 )
 from mistakes import wrapped
 
@@ -33,20 +33,24 @@ def changed(position, change):
 
 # By the name of a vector, a mistake that it must catch.
 MISTAKES = {
-    "weighted median": wrapped(columns, "_median", lambda f, x, w: f(x, np.ones_like(w))),
+    "weighted median": wrapped(
+        columns, "_medians", lambda f, x, w, s: f(x, np.ones_like(w), [s[0]._replace(seen=4)])
+    ),
     "tied mode": (columns, "heaviest_first", lambda s: np.argsort(s, stable=True)[::-1].tolist()),
     "switch": (columns, "FEWEST_FOR_SWITCH", 0),
     "linear": wrapped(kernels, "_condition", changed(2, np.zeros_like)),
     "5 clusters": wrapped(kernels, "_condition", changed(0, lambda s: s / s.max(0))),
-    "timestamps": wrapped(columns, "weighted_mean", lambda f, *a: np.float32(f(*a))),
+    "timestamps": wrapped(kernels, "weighted_mean", lambda f, *a: np.float32(f(*a))),
     "levels": (linear, "LEVEL_RIDGE", 0.0),
     "mostly gaps": (linear, "MOST_SPARSE", 0),
     "auto": (local, "N_PASSES", local.N_PASSES - 1),
     "wide mixture": (local, "WIDE", 1000),
     "cart": (chained, "LEAST_PROGRESS", 0.0),
     "cart with levels": wrapped(coding, "_first_highest", lambda f, scores: f(-scores)),
-    "many inputs": (members, "MOST_INPUTS", 1000),
-    "auto with levels": (blend, "PRIOR_CELLS", 0.0),
+    "many inputs": wrapped(candidates, "_closest", lambda f, *a: f(*a[:2], -a[2])),
+    "auto with levels": (local, "LEVEL_BLUR", 1e-6),
+    "auto with weights": (mixing, "PRIOR_CELLS", 0.0),
+    "straight": (candidates, "LOCAL_EVIDENCE", -np.inf),
 }
 
 

@@ -70,6 +70,22 @@ def test_a_polars_column_keeps_its_type(cells):
     assert filled["cells_missing"].to_list() == GAPS.tolist()
 
 
+@pytest.mark.parametrize("other", [np.float64, np.float32, np.int64])
+@pytest.mark.parametrize("order", [["a", "b"], ["b", "a"]])
+def test_a_frame_of_numbers_keeps_its_labels_and_is_left_as_it_was(other, order):
+    X = pd.DataFrame({"a": [1.0, np.nan, 5.0], "b": np.array([2, 4, 9], other)}, [7, 7, 1])
+    X.columns.name, X.attrs["source"] = "measure", "survey"
+    model, expected = Imputer("mean").fit(X), X.fillna(3.0)
+    filled = model.transform(X[order])
+    pd.testing.assert_frame_equal(filled, expected)
+    assert filled.attrs == X.attrs
+    filled.iloc[0] = 0
+    assert X.iloc[0].tolist() == [1, 2]
+    given = pl.from_pandas(X[order], nan_to_null=False)
+    assert model.transform(given).equals(pl.from_pandas(expected))
+    assert given["a"].is_nan().any()
+
+
 def test_arrays_keep_their_type():
     single = np.array([[1, 2], [np.nan, 4], [3, 6]], dtype=np.float32)
     assert Imputer("mean").fit_transform(single).dtype == np.float32

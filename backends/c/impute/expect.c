@@ -1,42 +1,87 @@
 /* The expected values of gaps under a mixture of Gaussians (I4).
  *
- * Each lane of a register holds one cluster, so every width of register gives the same bits. Sums
- * skip the coordinates that are 0, as most indicators of levels are. */
+ * Each lane of a register holds one cluster, so every width of register gives the same bits. Rows
+ * with equally many gaps go through each step together, as a tile, so that no step waits for the
+ * one before. Sums skip the coordinates that are 0 in a whole tile, as most indicators of levels
+ * are. */
 #include <math.h>
 
 #include "common/numbers.h"
 #include "common/team.h"
 #include "hingebox.h"
 
-enum { ROWS_PER_POLL = 16, PIVOTS_PER_LOG = 16 };
+enum { TILE = 4, PIVOTS_IN_ROOT = 4, PIVOTS_PER_LOG = 8, CELLS_PER_POLL = 2048 };
+#define EACH_ROW _Pragma("GCC unroll 4") for (int r = 0; r < TILE; r++)
 
 typedef struct {
-    const hb_impute_mixture *mixture;
+    const hb_impute_mixture *mixtures;
+    int64_t n_mixtures, width;
     const double *points, *weights;
-    int64_t n_rows;
     double *filled, *moments;
+    /* The rows with k gaps are order[starts[k]] up to order[starts[k + 1]]. */
+    int64_t *order, *starts;
 } expectation;
 
-/* One row: first its gaps, then its other coordinates that are not 0, and last the constant 1. */
 typedef struct {
-    int64_t n_gaps, n_listed, *places;
-    const double *values;
-} sparse_row;
+    int64_t n_gaps, n_listed, rows[TILE];
+    double weights[TILE];
+    int64_t (*gaps)[TILE];
+    /* The listed coordinates, of which the constant 1 is the last; and their values, 0 at gaps. */
+    int64_t *places;
+    double (*known)[TILE];
+    double (*fills)[TILE]; /* summed over the mixtures */
+} tile;
 
-static inline void list_row(const double *values, int64_t width, sparse_row *row) {
-    int64_t count = 0;
-    for (int64_t i = 0; i < width; i++) {
-        row->places[count] = i;
-        count += isnan(values[i]) != 0;
+static void order_rows(expectation *job, int64_t n_rows, hb_arena *arena) {
+    int64_t width = job->width, *counts = HB_NEW(arena, int64_t, n_rows);
+    job->order = HB_NEW(arena, int64_t, n_rows);
+    job->starts = HB_ZEROS(arena, int64_t, width + 3);
+    if (arena->failed) return;
+    for (int64_t row = 0; row < n_rows; row++) {
+        int64_t count = 0;
+        for (int64_t i = 0; i < width; i++) count += isnan(job->points[row * width + i]) != 0;
+        counts[row] = count;
+        job->starts[count + 2]++;
     }
-    row->n_gaps = count;
-    for (int64_t i = 0; i < width; i++) {
-        row->places[count] = i;
-        count += fabs(values[i]) > 0.0;
+    for (int64_t k = 2; k <= width + 1; k++) job->starts[k] += job->starts[k - 1];
+    for (int64_t row = 0; row < n_rows; row++) job->order[job->starts[counts[row] + 1]++] = row;
+}
+
+/* A tile that is short of rows repeats its last one, with no weight. */
+static inline void read_tile(const expectation *job, int64_t first, int64_t end, tile *t) {
+    int64_t width = job->width, n_gaps[TILE] = {0}, n = 0;
+    EACH_ROW {
+        t->rows[r] = job->order[hb_imin(first + r, end - 1)];
+        t->weights[r] = job->weights && first + r < end ? job->weights[t->rows[r]] : 0.0;
     }
-    row->places[count] = width;
-    row->n_listed = count;
-    row->values = values;
+    for (int64_t i = 0; i < width; i++) {
+        uint64_t any_bits = 0;
+        EACH_ROW {
+            union {
+                double value;
+                uint64_t bits;
+            } x = {job->points[t->rows[r] * width + i]};
+            uint64_t is_gap = isnan(x.value) != 0;
+            t->gaps[n_gaps[r]][r] = i;
+            n_gaps[r] += (int64_t)is_gap;
+            any_bits |= x.bits &= is_gap - 1; /* a branch here could not be predicted */
+            t->known[n][r] = x.value;
+        }
+        t->places[n] = i;
+        n += any_bits != 0;
+    }
+    EACH_ROW t->known[n][r] = 1.0;
+    t->places[n] = width;
+    t->n_listed = n + 1;
+    t->n_gaps = n_gaps[0];
+}
+
+static inline void write_tile(const expectation *job, tile *t) {
+    for (int64_t i = 0; i < t->n_gaps; i++) EACH_ROW {
+        double average = t->fills[i][r] / (double)job->n_mixtures;
+        job->filled[t->rows[r] * job->width + t->gaps[i][r]] = average;
+        t->fills[i][r] = 0.0;
+    }
 }
 
 #define HB_BODY "impute/expect.inc"
@@ -48,16 +93,24 @@ static inline void list_row(const double *values, int64_t width, sparse_row *row
 typedef double hb_register;
 #include HB_BODY
 
-int hb_impute_expect(const hb_impute_mixture *mixture, const double *points, int64_t n_rows,
-                     const double *weights, double *filled, double *moments) {
-    if (mixture->n_clusters < 1 || mixture->width < 0 || n_rows < 0 || (weights && !moments))
+int hb_impute_expect(const hb_impute_mixture *mixtures, int32_t n_mixtures, const double *points,
+                     int64_t n_rows, int64_t width, const double *weights, double *filled,
+                     double *moments) {
+    if (n_mixtures < 1 || n_rows < 0 || width < 0 || (weights && (!moments || n_mixtures > 1)))
         return HB_BAD_ARGUMENT;
+    bool are_single = true;
+    for (int32_t m = 0; m < n_mixtures; m++) {
+        if (mixtures[m].n_clusters < 1) return HB_BAD_ARGUMENT;
+        are_single &= mixtures[m].n_clusters == 1;
+    }
+    if (n_rows && width) memcpy(filled, points, (size_t)(n_rows * width) * sizeof(double));
     hb_arena arena = {0};
     hb_team *team = hb_team_start(&arena, 1);
-    expectation job = {mixture, points, weights, n_rows, filled, moments};
-    int status = arena.failed               ? HB_NO_MEMORY
-                 : mixture->n_clusters == 1 ? expect_single(&job, &arena, team)
-                                            : HB_PICK(expect)(&job, &arena, team);
+    expectation job = {mixtures, n_mixtures, width, points, weights, filled, moments};
+    order_rows(&job, n_rows, &arena);
+    int status = arena.failed ? HB_NO_MEMORY
+                 : are_single ? expect_single(&job, &arena, team)
+                              : HB_PICK(expect)(&job, &arena, team);
     hb_team_stop(team);
     hb_release(&arena);
     return status;

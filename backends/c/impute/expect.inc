@@ -1,35 +1,13 @@
-#if HB_WIDTH > 1
-#include "common/exp_log.inc"
-
-/* Turn log densities, which still lack half the log of their determinants, into shares of 1. */
-HB_INLINE void HB_ISA(normalise)(double *shares, const double *determinants, int32_t n_clusters) {
-    for (int32_t c = 0; c < n_clusters; c += HB_LANES) {
-        lanes logs = lanes_log(lanes_load(determinants + c));
-        lanes_store(shares + c, lanes_add_scaled(lanes_load(shares + c), logs, 0.5));
-    }
-    for (int32_t c = n_clusters; c % HB_LANES; c++) shares[c] = -INFINITY;
-    double highest = shares[0];
-    for (int32_t c = 1; c < n_clusters; c++) highest = hb_max(highest, shares[c]);
-    lanes total = lanes_all(0.0);
-    for (int32_t c = 0; c < n_clusters; c += HB_LANES) {
-        /* Smaller shares change no digit, and their products could be slow subnormal numbers. */
-        lanes below = lanes_sub(lanes_load(shares + c), lanes_all(highest));
-        lanes share = lanes_if_less(below, lanes_all(-100.0), lanes_all(0.0), lanes_exp(below));
-        lanes_store(shares + c, share);
-        total = lanes_add(total, share);
-    }
-    double scale = 1.0 / lanes_sum(total);
-    for (int32_t c = 0; c < n_clusters; c += HB_LANES)
-        lanes_store(shares + c, lanes_scale(lanes_load(shares + c), scale));
-}
-#endif
-
 #define cell hb_register
 #define group HB_ISA(group)
+#define clusters HB_ISA(clusters)
 #if HB_WIDTH > 1
+#include "common/exp_log.inc"
 #define LANE(value, lane) (value)[lane]
+#define GROUPS_IN_LANES (HB_LANES / HB_WIDTH)
 #else
 #define LANE(value, lane) (value)
+#define GROUPS_IN_LANES 1
 #endif
 
 /* As many clusters as a register holds. Matrices have rows of `side` = width + 1 cells. */
@@ -38,103 +16,205 @@ typedef struct {
     cell *quadratic;
     /* Each product of two coordinates is added on one side of the diagonal or the other. */
     cell *moments;
-    /* For the current row: its listed coordinates, and LDL' of its gaps' precision, with 1 / D. */
-    cell *x, *factor, *scaled;
+    /* For the current tile: its gaps' values, and LDL' of their precision, with 1 / D. */
+    cell (*x)[TILE], (*factor)[TILE], (*scratch)[TILE];
+    /* Log densities, less the part that D gives; and then shares of 1. */
+    cell shares[TILE];
 } group;
 
-static void HB_ISA(load)(group *g, const hb_impute_mixture *mixture, int32_t first) {
-    int64_t width = mixture->width, side = width + 1;
+/* One mixture. Its groups make up a whole number of `lanes`. */
+typedef struct {
+    group *first, *end;
+} clusters;
+
+/* Spare lanes repeat the last cluster, with a share of 0. */
+static void HB_ISA(load)(group *g, const hb_impute_mixture *mixture, int64_t width, int64_t first) {
+    int64_t side = width + 1, numbers[HB_WIDTH];
+    cell *mean = g->scratch[0], *last = g->quadratic + width * side, corner = {0}, entry = {0};
     for (int lane = 0; lane < HB_WIDTH; lane++) {
-        int64_t c = hb_imin(first + lane, mixture->n_clusters - 1);
-        const double *mean = mixture->means + c * width;
-        double corner = -2.0 * mixture->scores[c];
-        for (int64_t i = 0; i < width; i++) {
-            const double *precision = mixture->precisions + (c * width + i) * width;
-            double pull = 0.0;
-            for (int64_t j = 0; j < width; j++) {
-                LANE(g->quadratic[i * side + j], lane) = precision[j];
-                pull += precision[j] * mean[j];
-            }
-            LANE(g->quadratic[i * side + width], lane) = -pull;
-            corner += pull * mean[i];
-        }
-        LANE(g->quadratic[width * side + width], lane) = corner;
+        int64_t c = numbers[lane] = hb_imin(first + lane, mixture->n_clusters - 1);
+        LANE(corner, lane) = c == first + lane ? -2.0 * mixture->scores[c] : INFINITY;
+        for (int64_t i = 0; i < width; i++) LANE(mean[i], lane) = mixture->means[c * width + i];
     }
+    for (int64_t i = 0; i < width; i++) {
+        cell *q = g->quadratic + i * side, pull = {0};
+        for (int64_t j = 0; j < width; j++) {
+            for (int lane = 0; lane < HB_WIDTH; lane++)
+                LANE(entry, lane) = mixture->precisions[(numbers[lane] * width + i) * width + j];
+            q[j] = entry;
+            pull += entry * mean[j];
+        }
+        q[width] = last[i] = -pull;
+        corner += pull * mean[i];
+    }
+    last[width] = corner;
 }
 
-/* Put the row's coordinates in x, with the gaps at their conditional means. */
-HB_INLINE void HB_ISA(solve)(group *g, const sparse_row *row, int64_t side, double *densities,
-                             double *determinants) {
-    int64_t k = row->n_gaps, n = row->n_listed;
-    const int64_t *places = row->places;
-    cell *x = g->x, *factor = g->factor, *scaled = g->scaled, zero = {0}, explained = zero;
-    for (int64_t a = k; a < n; a++) x[a] = row->values[places[a]] - zero;
-    x[n] = 1.0 - zero;
-
+/* Put the gaps' conditional means in x, and in `shares` what they add to the log densities. */
+HB_INLINE void HB_ISA(solve)(group *g, const tile *t, int64_t side) {
+    int64_t k = t->n_gaps;
+    cell(*x)[TILE] = g->x, (*factor)[TILE] = g->factor, (*scaled)[TILE] = g->scratch, zero = {0};
+    EACH_ROW g->shares[r] = zero;
     for (int64_t i = 0; i < k; i++) {
-        const cell *q = g->quadratic + places[i] * side;
-        cell *lower = factor + i * k, pivot = q[places[i]], pull = -q[side - 1];
-        for (int64_t a = k; a < n; a++) pull -= q[places[a]] * x[a];
+        const cell *q[TILE];
+        cell(*lower)[TILE] = factor + i * k, pivot[TILE], pull[TILE], sum[TILE];
+        EACH_ROW {
+            q[r] = g->quadratic + t->gaps[i][r] * side;
+            pivot[r] = q[r][t->gaps[i][r]];
+            pull[r] = zero;
+        }
+        for (int64_t a = 0; a < t->n_listed; a++)
+            EACH_ROW pull[r] -= q[r][t->places[a]] * t->known[a][r];
         for (int64_t j = 0; j < i; j++) {
-            cell sum = q[places[j]];
-            for (int64_t t = 0; t < j; t++) sum -= scaled[t] * factor[j * k + t];
-            scaled[j] = sum;
-            lower[j] = sum * factor[j * k + j];
-            pivot -= sum * lower[j];
-            pull -= lower[j] * x[j];
+            EACH_ROW sum[r] = q[r][t->gaps[j][r]];
+            for (int64_t m = 0; m < j; m++) EACH_ROW sum[r] -= scaled[m][r] * factor[j * k + m][r];
+            EACH_ROW {
+                cell ratio = sum[r] * factor[j * k + j][r];
+                scaled[j][r] = sum[r];
+                lower[j][r] = ratio;
+                pivot[r] -= sum[r] * ratio;
+                pull[r] -= ratio * x[j][r];
+            }
         }
-        lower[i] = 1.0 / pivot;
-        x[i] = pull;
-        explained += pull * pull * lower[i];
+        EACH_ROW {
+            cell inverse = 1.0 / pivot[r];
+            lower[i][r] = inverse;
+            x[i][r] = pull[r];
+            g->shares[r] += 0.5 * pull[r] * pull[r] * inverse;
+        }
     }
-    for (int64_t i = 0; i < k; i++) x[i] *= factor[i * k + i];
+    for (int64_t i = 0; i < k; i++) EACH_ROW x[i][r] *= factor[i * k + i][r];
     for (int64_t i = k - 1; i > 0; i--)
-        for (int64_t j = 0; j < i; j++) x[j] -= factor[i * k + j] * x[i];
-    if (HB_WIDTH == 1) return;
-
-    cell density = 0.5 * (explained - g->quadratic[side * side - 1]);
-    for (int64_t a = k; a < n; a++) {
-        const cell *q = g->quadratic + places[a] * side;
-        cell sum = q[side - 1] + 0.5 * q[places[a]] * x[a];
-        for (int64_t b = k; b < a; b++) sum += q[places[b]] * x[b];
-        density -= sum * x[a];
-    }
-    cell product = 1.0 - zero;
-    for (int64_t i = 0; i < k; i++) {
-        product *= factor[i * k + i];
-        if ((i + 1) % PIVOTS_PER_LOG) continue;
-        for (int lane = 0; lane < HB_WIDTH; lane++)
-            LANE(density, lane) += 0.5 * log(LANE(product, lane));
-        product = 1.0 - zero;
-    }
-    memcpy(densities, &density, sizeof density);
-    memcpy(determinants, &product, sizeof product);
+        for (int64_t j = 0; j < i; j++) EACH_ROW x[j][r] -= factor[i * k + j][r] * x[i][r];
 }
 
-HB_INLINE void HB_ISA(add_moments)(group *g, const sparse_row *row, int64_t side, cell weight) {
-    int64_t k = row->n_gaps;
-    const int64_t *places = row->places;
-    for (int64_t a = 0; a <= row->n_listed; a++) {
-        cell *sums = g->moments + places[a] * side, weighted = weight * g->x[a];
-        for (int64_t b = 0; b <= a; b++) sums[places[b]] += weighted * g->x[b];
+#if HB_WIDTH > 1
+/* Add the log densities of the rows with 0 at their gaps. */
+HB_INLINE void HB_ISA(add_densities)(group *g, const tile *t, int64_t side) {
+    cell density[TILE], sum[TILE];
+    EACH_ROW density[r] = g->shares[r];
+    for (int64_t a = 0; a < t->n_listed; a++) {
+        const cell *q = g->quadratic + t->places[a] * side;
+        EACH_ROW sum[r] = 0.5 * q[t->places[a]] * t->known[a][r];
+        for (int64_t b = 0; b < a; b++) EACH_ROW sum[r] += q[t->places[b]] * t->known[b][r];
+        EACH_ROW density[r] -= sum[r] * t->known[a][r];
+    }
+    EACH_ROW g->shares[r] = density[r];
+}
+
+/* The groups from `g` on make up one `lanes`. */
+#define GET(value, g, field) HB_EACH_PART value.parts[part] = (g)[part].field
+#define PUT(value, g, field) HB_EACH_PART(g)[part].field = value.parts[part]
+#define EACH_LANES for (group *g = all.first; g < all.end; g += GROUPS_IN_LANES)
+
+/* Multiply some of the gaps' 1 / D, whose product is the determinant of their covariance. */
+HB_INLINE lanes HB_ISA(product)(const group *g, int64_t k, int64_t first, int64_t count, int r) {
+    lanes product = lanes_all(1.0);
+    for (int64_t i = first; i < hb_imin(k, first + count); i++)
+        HB_EACH_PART product.parts[part] *= g[part].factor[i * k + i][r];
+    return product;
+}
+
+/* Turn log densities into shares of 1. Each lacks the root of its determinant, of which the first
+ * few factors, too few to overflow, need no logarithm. */
+HB_INLINE void HB_ISA(normalise)(clusters all, int64_t k) {
+    lanes most[TILE], total[TILE], value;
+    double highest[TILE];
+    for (int64_t first = PIVOTS_IN_ROOT; first < k; first += PIVOTS_PER_LOG) EACH_LANES EACH_ROW {
+        lanes logs = lanes_log(HB_ISA(product)(g, k, first, PIVOTS_PER_LOG, r));
+        HB_EACH_PART g[part].shares[r] += 0.5 * logs.parts[part];
+    }
+    EACH_ROW most[r] = lanes_all(-INFINITY), total[r] = lanes_all(0.0);
+    EACH_LANES EACH_ROW {
+        GET(value, g, shares[r]);
+        most[r] = lanes_max(most[r], value);
+    }
+    EACH_ROW {
+        double each[HB_LANES];
+        lanes_store(each, most[r]);
+        highest[r] = each[0];
+        for (int lane = 1; lane < HB_LANES; lane++) highest[r] = hb_max(highest[r], each[lane]);
+    }
+    EACH_LANES EACH_ROW {
+        GET(value, g, shares[r]);
+        value = lanes_sub(value, lanes_all(highest[r]));
+        /* Smaller shares change no digit, and their products could be slow subnormal numbers. */
+        lanes least = lanes_all(-100.0);
+        value = lanes_if_less(value, least, lanes_all(0.0), lanes_exp(lanes_max(value, least)));
+        lanes roots = HB_ISA(product)(g, k, 0, PIVOTS_IN_ROOT, r);
+        HB_EACH_PART for (int lane = 0; lane < HB_WIDTH; lane++)
+            roots.parts[part][lane] = sqrt(roots.parts[part][lane]);
+        value = lanes_mul(value, roots);
+        PUT(value, g, shares[r]);
+        total[r] = lanes_add(total[r], value);
+    }
+    EACH_ROW {
+        double scale = 1.0 / lanes_sum(total[r]);
+        for (group *g = all.first; g < all.end; g++) g->shares[r] *= scale;
+    }
+}
+
+#endif
+
+/* Leave each cluster's shares and conditional means in its group, and add to the tile's fills. */
+HB_INLINE void HB_ISA(fill)(clusters all, tile *t, int64_t side) {
+    for (group *g = all.first; g < all.end; g++) HB_ISA(solve)(g, t, side);
+#if HB_WIDTH > 1
+    for (group *g = all.first; g < all.end; g++) HB_ISA(add_densities)(g, t, side);
+    HB_ISA(normalise)(all, t->n_gaps);
+    for (int64_t i = 0; i < t->n_gaps; i++) EACH_ROW {
+        lanes sum = lanes_all(0.0);
+        EACH_LANES HB_EACH_PART sum.parts[part] += g[part].shares[r] * g[part].x[i][r];
+        t->fills[i][r] += lanes_sum(sum);
+    }
+#else
+    EACH_ROW all.first->shares[r] = 1.0;
+    for (int64_t i = 0; i < t->n_gaps; i++) EACH_ROW t->fills[i][r] += all.first->x[i][r];
+#endif
+}
+
+HB_INLINE void HB_ISA(add_moments)(group *g, const tile *t, int64_t side) {
+    int64_t k = t->n_gaps;
+    cell weight[TILE], weighted[TILE], *sums[TILE], zero = {0};
+    EACH_ROW weight[r] = g->shares[r] * t->weights[r];
+    for (int64_t a = 0; a < t->n_listed; a++) {
+        cell *row = g->moments + t->places[a] * side;
+        EACH_ROW weighted[r] = weight[r] * t->known[a][r];
+        for (int64_t b = 0; b <= a; b++) {
+            cell sum = row[t->places[b]];
+            EACH_ROW sum += weighted[r] * t->known[b][r];
+            row[t->places[b]] = sum;
+        }
+    }
+    for (int64_t i = 0; i < k; i++) {
+        EACH_ROW weighted[r] = weight[r] * g->x[i][r], sums[r] = g->moments + t->gaps[i][r] * side;
+        for (int64_t a = 0; a < t->n_listed; a++)
+            EACH_ROW sums[r][t->places[a]] += weighted[r] * t->known[a][r];
+        for (int64_t j = 0; j <= i; j++)
+            EACH_ROW sums[r][t->gaps[j][r]] += weighted[r] * g->x[j][r];
     }
     /* The gaps' covariance is a sum over the rows of L's inverse, each of which is solved here. */
-    cell *inverse = g->scaled, zero = {0};
-    for (int64_t t = 0; t < k; t++) {
-        for (int64_t j = 0; j < t; j++) inverse[j] = zero;
-        inverse[t] = 1.0 - zero;
-        for (int64_t i = t; i >= 0; i--) {
-            cell own = inverse[i], weighted = weight * g->factor[t * k + t] * own;
-            cell *sums = g->moments + places[i] * side;
-            for (int64_t j = 0; j < i; j++) inverse[j] -= g->factor[i * k + j] * own;
-            for (int64_t j = i; j <= t; j++) sums[places[j]] += weighted * inverse[j];
+    cell(*inverse)[TILE] = g->scratch, own[TILE];
+    for (int64_t m = 0; m < k; m++) {
+        for (int64_t j = 0; j < m; j++) EACH_ROW inverse[j][r] = zero;
+        EACH_ROW inverse[m][r] = 1.0 - zero;
+        for (int64_t i = m; i >= 0; i--) {
+            EACH_ROW {
+                own[r] = inverse[i][r];
+                weighted[r] = weight[r] * g->factor[m * k + m][r] * own[r];
+                sums[r] = g->moments + t->gaps[i][r] * side;
+            }
+            for (int64_t j = 0; j < i; j++)
+                EACH_ROW inverse[j][r] -= g->factor[i * k + j][r] * own[r];
+            for (int64_t j = i; j <= m; j++)
+                EACH_ROW sums[r][t->gaps[j][r]] += weighted[r] * inverse[j][r];
         }
     }
 }
 
 static void HB_ISA(store_moments)(const expectation *job, const group *groups) {
-    int64_t side = job->mixture->width + 1;
-    for (int32_t c = 0; c < job->mixture->n_clusters; c++) {
+    int64_t side = job->width + 1;
+    for (int32_t c = 0; c < job->mixtures->n_clusters; c++) {
         cell *sums = groups[c / HB_WIDTH].moments;
         for (int64_t i = 0; i < side; i++)
             for (int64_t j = 0; j < side; j++)
@@ -144,54 +224,54 @@ static void HB_ISA(store_moments)(const expectation *job, const group *groups) {
     }
 }
 
-static int HB_ISA(expect)(const expectation *job, hb_arena *arena, hb_team *team) {
-    int32_t n_clusters = job->mixture->n_clusters;
-    int64_t width = job->mixture->width, side = width + 1;
-    int64_t n_groups = hb_blocks(n_clusters, HB_WIDTH);
+static clusters HB_ISA(prepare)(const expectation *job, const hb_impute_mixture *mixture,
+                                int64_t most_gaps, hb_arena *arena) {
+    int64_t side = job->width + 1;
+    int64_t n_groups = hb_blocks(mixture->n_clusters, HB_WIDTH * GROUPS_IN_LANES) * GROUPS_IN_LANES;
     group *groups = HB_NEW(arena, group, n_groups);
-    double *shares = HB_ZEROS(arena, double, n_clusters + HB_LANES);
-    double *determinants = HB_ZEROS(arena, double, n_clusters + HB_LANES);
-    sparse_row row = {.places = HB_NEW(arena, int64_t, side)};
-    for (int64_t g = 0; g < n_groups && !arena->failed; g++) {
-        groups[g].quadratic = HB_NEW(arena, cell, side * side);
-        groups[g].moments = HB_ZEROS(arena, cell, job->weights ? side * side : 1);
-        groups[g].x = HB_NEW(arena, cell, side);
-        groups[g].factor = HB_NEW(arena, cell, side * side);
-        groups[g].scaled = HB_NEW(arena, cell, side);
+    for (int64_t at = 0; at < n_groups && !arena->failed; at++) {
+        group *g = groups + at;
+        g->quadratic = HB_NEW(arena, cell, side * side);
+        g->moments = HB_ZEROS(arena, cell, job->weights ? side * side : 1);
+        g->x = hb_allocate(arena, most_gaps + 1, sizeof *g->x, false);
+        g->factor = hb_allocate(arena, most_gaps * most_gaps + 1, sizeof *g->factor, false);
+        g->scratch = hb_allocate(arena, side, sizeof *g->scratch, false);
+        if (!arena->failed) HB_ISA(load)(g, mixture, job->width, at * HB_WIDTH);
     }
-    if (arena->failed) return HB_NO_MEMORY;
-    for (int64_t g = 0; g < n_groups; g++)
-        HB_ISA(load)(&groups[g], job->mixture, (int32_t)(g * HB_WIDTH));
+    return arena->failed ? (clusters){0} : (clusters){groups, groups + n_groups};
+}
 
-    shares[0] = 1.0;
-    if (job->n_rows && width)
-        memcpy(job->filled, job->points, (size_t)(job->n_rows * width) * sizeof(double));
-    for (int64_t r = 0; r < job->n_rows; r++) {
-        if (r % ROWS_PER_POLL == 0 && hb_team_interrupted(team, 0)) return HB_INTERRUPTED;
-        list_row(job->points + r * width, width, &row);
-        if (!row.n_gaps && !job->weights) continue;
-        for (int64_t g = 0; g < n_groups; g++)
-            HB_ISA(solve)(&groups[g], &row, side, shares + g * HB_WIDTH,
-                          determinants + g * HB_WIDTH);
-#if HB_WIDTH > 1
-        HB_ISA(normalise)(shares, determinants, n_clusters);
-#endif
-        for (int64_t i = 0; i < row.n_gaps; i++) {
-            double sum = 0.0;
-            for (int32_t c = 0; c < n_clusters; c++)
-                sum += shares[c] * LANE(groups[c / HB_WIDTH].x[i], c % HB_WIDTH);
-            job->filled[r * width + row.places[i]] = sum;
+static int HB_ISA(expect)(const expectation *job, hb_arena *arena, hb_team *team) {
+    int64_t side = job->width + 1, most_gaps = job->width;
+    while (most_gaps && job->starts[most_gaps] == job->starts[most_gaps + 1]) most_gaps--;
+    tile t = {.gaps = hb_allocate(arena, side, sizeof *t.gaps, false),
+              .places = HB_NEW(arena, int64_t, side),
+              .known = hb_allocate(arena, side, sizeof *t.known, false),
+              .fills = hb_allocate(arena, side, sizeof *t.fills, true)};
+    clusters *mixtures = HB_NEW(arena, clusters, job->n_mixtures);
+    for (int64_t m = 0; m < job->n_mixtures && !arena->failed; m++)
+        mixtures[m] = HB_ISA(prepare)(job, job->mixtures + m, most_gaps, arena);
+    if (arena->failed) return HB_NO_MEMORY;
+
+    int64_t unpolled = 0;
+    for (int64_t k = job->weights ? 0 : 1; k <= most_gaps; k++)
+        for (int64_t first = job->starts[k]; first < job->starts[k + 1]; first += TILE) {
+            if ((unpolled += side * (k + 1)) > CELLS_PER_POLL) {
+                if (hb_team_interrupted(team, 0)) return HB_INTERRUPTED;
+                unpolled = 0;
+            }
+            read_tile(job, first, job->starts[k + 1], &t);
+            for (int64_t m = 0; m < job->n_mixtures; m++) HB_ISA(fill)(mixtures[m], &t, side);
+            write_tile(job, &t);
+            for (group *g = mixtures->first; job->weights && g < mixtures->end; g++)
+                HB_ISA(add_moments)(g, &t, side);
         }
-        for (int64_t g = 0; job->weights && g < n_groups; g++) {
-            cell share;
-            memcpy(&share, shares + g * HB_WIDTH, sizeof share);
-            HB_ISA(add_moments)(&groups[g], &row, side, share * job->weights[r]);
-        }
-    }
-    if (job->weights) HB_ISA(store_moments)(job, groups);
+    if (job->weights) HB_ISA(store_moments)(job, mixtures->first);
     return HB_OK;
 }
 
 #undef cell
 #undef group
+#undef clusters
 #undef LANE
+#undef GROUPS_IN_LANES

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,30 @@ TIED = 1e-6
 CELLS_PER_BLOCK, FEWEST_IN_BLOCK = 1 << 16, 1024
 
 
+class Gaps(NamedTuple):
+    """The gaps of some points, listed coordinate after coordinate."""
+
+    rows: Ints
+    places: Ints
+    flat: Ints
+    """Their positions when the points are read row after row."""
+    starts: list[int]
+    """Where each coordinate's gaps start in the list, and where the last one's end."""
+
+    @classmethod
+    def of(cls, points: Floats) -> "Gaps":
+        (n_rows, width), listed = points.shape, np.isnan(points).ravel("F").nonzero()[0]
+        places = listed // n_rows
+        rows, starts = listed - places * n_rows, places.searchsorted(np.arange(width + 1))
+        return cls(rows, places, rows * width + places, starts.tolist())
+
+    def span(self, block: slice) -> slice:
+        return slice(self.starts[block.start], self.starts[block.stop])
+
+    def rows_of(self, block: slice) -> Ints:
+        return self.rows[self.starts[block.start] : self.starts[block.start + 1]]
+
+
 class Coding:
     """A numeric column is one coordinate, in standard deviations; a level is one, 0 or 1."""
 
@@ -25,23 +50,27 @@ class Coding:
         self.width = sum(widths)
         self.blocks = [slice(*ends) for ends in pairwise([0, *accumulate(widths)])]
         self.modelled = [column for column, width in enumerate(widths) if width]
+        self.unmodelled = [column for column, width in enumerate(widths) if not width]
+        self.ranks: Ints = np.searchsorted(self.modelled, np.arange(len(columns)))
         self.owners: Ints = np.repeat(np.arange(len(columns)), widths)
         self.categorical = [column for column, facts in enumerate(columns) if facts.levels]
+        # The rare levels of a column make one more class.
+        self.n_classes = [len(facts.levels) + bool(facts.levels) for facts in columns]
 
         numbers = np.array([facts[:6] for facts in columns], dtype=np.float64).T
-        self.gap_shares, self.typical, scales, self.lowest, self.highest, switches = numbers
-        self.switches = np.flatnonzero(switches)
+        self.gap_shares, self.typical, scales = numbers[:3]
+        # All that follows is by coordinate.
+        self.lowest, self.highest, switches = numbers[3:, self.owners]
+        self.is_switch = switches > 0.0 if switches.any() else None
         self.is_level = scales[self.owners] == 0.0
         self.origins = np.where(self.is_level, 0.0, self.typical[self.owners])
         self.units = np.where(self.is_level, 1.0, scales[self.owners])
-        self.floors = (self.lowest[self.owners] - self.origins) / self.units
-        ceilings = (self.highest[self.owners] - self.origins) / self.units
+        self.floors = (self.lowest - self.origins) / self.units
+        ceilings = (self.highest - self.origins) / self.units
         self.ceilings = np.where(self.is_level, 1.0, ceilings)
         self.means = np.zeros(self.width)
         self.means[self.is_level] = [share for facts in columns for share in facts.shares]
         self.variances = np.where(self.is_level, self.means * (1.0 - self.means), 1.0)
-        self.numeric = np.flatnonzero(scales)
-        self.numeric_places = np.flatnonzero(~self.is_level)
 
     def points(self, values: Floats) -> Floats:
         """Return rows by coordinates; all the coordinates of a gap are NaN."""
@@ -51,50 +80,47 @@ class Coding:
         return points
 
     def _write_points(self, values: Floats, points: Floats) -> None:
-        reach = FARTHEST * self.units
-        np.subtract(values[:, self.owners], self.origins, out=points)
-        np.clip(points, -reach, reach, out=points)
-        points /= self.units
+        is_plain = not (self.categorical or self.unmodelled)
+        np.subtract(values if is_plain else values[:, self.owners], self.origins, out=points)
+        with np.errstate(over="ignore"):
+            points /= self.units
+        points.clip(-FARTHEST, FARTHEST, out=points)
         for column in self.categorical:
             x = values[:, [column]]
             is_level = x == self.columns[column].levels
             points[:, self.blocks[column]] = np.where(np.isnan(x), np.nan, is_level)
 
-    def clipped(self, points: Floats, block: slice = slice(None)) -> Floats:
-        inside: Floats = np.fmin(np.fmax(points, self.floors[block]), self.ceilings[block])
+    def clipped(self, coordinates: Floats, places: slice | Ints) -> Floats:
+        inside: Floats = np.fmin(np.fmax(coordinates, self.floors[places]), self.ceilings[places])
         return inside
 
-    def values(self, points: Floats) -> Floats:
-        """Return the cells that filled points stand for: in range, and of their column's kind."""
-        values = np.tile(self.typical, (len(points), 1))
-        numbers = (self.origins + self.units * points)[:, self.numeric_places]
-        lowest, highest = self.lowest[self.numeric], self.highest[self.numeric]
-        values[:, self.numeric] = np.fmin(np.fmax(numbers, lowest), highest)
+    def cells(self, gaps: Gaps, coordinates: Floats) -> Floats:
+        """Return the cell that each gap's coordinates stand for: in range, and of its kind."""
+        places = gaps.places
+        low, high = self.lowest[places], self.highest[places]
+        cells: Floats = self.origins[places] + self.units[places] * coordinates
+        np.fmin(np.fmax(cells, low), high, out=cells)
+        if self.is_switch is not None:
+            nearer = np.where(cells - low > (0.5 + TIED) * (high - low), high, low)
+            np.copyto(cells, nearer, where=self.is_switch[places])
         for column in self.categorical:
-            best = _first_highest(self.clipped(points[:, self.blocks[column]], self.blocks[column]))
-            values[:, column] = np.take(self.columns[column].levels, best)
-        for column in self.switches.tolist():
-            low, high = self.lowest[column], self.highest[column]
-            is_high = values[:, column] - low > (0.5 + TIED) * (high - low)
-            values[:, column] = np.where(is_high, high, low)
-        return values
+            levels, block = self.columns[column].levels, self.blocks[column]
+            if gaps.rows_of(block).size:
+                scores = coordinates[gaps.span(block)].reshape(len(levels), -1).T
+                best = np.take(levels, _first_highest(self.clipped(scores, block)))
+                cells[gaps.span(block)] = np.tile(best, len(levels))
+        return cells
 
     def inputs(self, points: Floats, columns: Sequence[int]) -> Table:
         """Return some columns of filled points, as CART and MARS read them."""
-        values = np.empty((len(points), len(columns)), order="F")
-        starts = [self.blocks[column].start for column in columns]
-        np.fmax(points[:, starts], self.floors[starts], out=values)
-        np.fmin(values, self.ceilings[starts], out=values)
-        np.rint(values * GRID, out=values)
+        starts = np.array([self.blocks[column].start for column in columns])
+        values = np.rint(self.clipped(points[:, starts], starts) * GRID)
+        n_classes = tuple([self.n_classes[column] for column in columns])
         for at, column in enumerate(columns):
-            if self.columns[column].levels:
+            if n_classes[at]:
                 scores = self.clipped(points[:, self.blocks[column]], self.blocks[column])
                 values[:, at] = _first_highest(np.column_stack([scores, 1.0 - scores.sum(axis=1)]))
-        return Table(values, tuple([self.n_classes(column) for column in columns]))
-
-    def n_classes(self, column: int) -> int:
-        """The rare levels of a column make one more class; 0 if it is numeric."""
-        return len(self.columns[column].levels) + bool(self.columns[column].levels)
+        return Table(values, n_classes)
 
     def largest_change(self, squares: Floats, n_rows: float) -> float:
         """Return the largest root mean square move of a column's fills, in standard deviations."""

@@ -1,9 +1,12 @@
 """Fit an imputer by any strategy (spec/impute.md)."""
 
+import numpy as np
+
+from hingebox_reference.folds import Fold
 from hingebox_reference.impute.blend import fit_blend
 from hingebox_reference.impute.chained import fit_chained
 from hingebox_reference.impute.coding import Coding
-from hingebox_reference.impute.columns import describe_column
+from hingebox_reference.impute.columns import describe_columns
 from hingebox_reference.impute.job import ImputeJob
 from hingebox_reference.impute.linear import fit_linear
 from hingebox_reference.impute.model import Imputation, Member
@@ -15,36 +18,47 @@ MOST_BLENDED_WIDTH = 400
 
 
 def fit_imputation(job: ImputeJob) -> Imputation:
-    (values, n_levels), weights, settings = job.table, job.weights, job.settings
-    strategy, kernels = settings.strategy, job.kernels.impute
-    columns = tuple(
-        describe_column(x, count, weights, strategy == "median")
-        for x, count in zip(values.T, n_levels, strict=True)
-    )
-    coding = Coding(columns)
-    if strategy in ("mean", "median") or len(coding.modelled) < 2:
+    settings, strategy, kernels = job.settings, job.settings.strategy, job.kernels.impute
+    columns = describe_columns(job.table, job.weights, strategy == "median", kernels)
+    if strategy in ("mean", "median") or sum(facts.width > 0 for facts in columns) < 2:
         return Imputation("median" if strategy == "median" else "mean", columns)
 
+    coding = Coding(columns)
     if strategy == "auto":
-        usable = [
-            at
-            for at, fold in enumerate(job.folds)
-            if weights[fold.train].any() and weights[fold.test].any()
-        ]
         is_narrow = len(coding.modelled) <= MOST_BLENDED_COLUMNS
-        if usable and is_narrow and coding.width <= MOST_BLENDED_WIDTH:
-            folds, draws = [job.folds[at] for at in usable], [job.draws[at] for at in usable]
-            _check_memory(sum(len(fold.train) + len(fold.test) for fold in folds), coding.width)
-            return fit_blend(job._replace(folds=folds, draws=draws), coding)
-        strategy = "linear"
+        if is_narrow and coding.width <= MOST_BLENDED_WIDTH and (sample := _in_folds(job)):
+            job = sample
+        else:
+            strategy = "linear"
 
-    _check_memory(len(values), coding.width)
-    points = coding.points(values)
-    linear, rounds = fit_linear(coding, points, weights, settings, kernels, job.progress)
+    _check_memory(len(job.weights), coding.width)
+    points = coding.points(job.table.values)
+    linear, rounds = fit_linear(coding, points, job.weights, settings, kernels, job.progress)
     if strategy == "linear":
         return Imputation(strategy, columns, (Member(linear),), rounds)
-    models, rounds = fit_chained(job, coding, points, kernels.fill(linear, points))
+    if strategy == "auto":
+        member, blend = fit_blend(job, coding, points, linear)
+        return Imputation(strategy, columns, (member,), rounds, blend)
+    models, rounds = fit_chained(job, coding, points, kernels.fill([linear], points))
     return Imputation(strategy, columns, (Member(linear, (), models),), rounds)
+
+
+def _in_folds(job: ImputeJob) -> ImputeJob | None:
+    """Keep the folds with weight in both their parts, if there are any, and only their rows."""
+    folds, draws, is_used = [], [], np.zeros(len(job.weights), dtype=np.bool_)
+    for (train, test), its_draws in zip(job.folds, job.draws, strict=True):
+        train = train[~np.isin(train, test)]
+        if job.weights[train].any() and job.weights[test].any():
+            folds.append(Fold(train, test))
+            draws.append(its_draws)
+            is_used[train] = is_used[test] = True
+    if not folds:
+        return None
+    rows, numbers = np.flatnonzero(is_used), np.cumsum(is_used) - 1
+    folds = [Fold(numbers[train], numbers[test]) for train, test in folds]
+    return job._replace(
+        table=job.table.take(rows), weights=job.weights[rows], folds=folds, draws=draws
+    )
 
 
 def _check_memory(n_rows: int, width: int) -> None:

@@ -9,7 +9,6 @@ from hingebox_reference.impute.learners import Kernels
 from hingebox_reference.impute.settings import ImputeSettings
 from hingebox_reference.progress import Progress, silent
 
-N_MIXTURES = 2
 N_CLUSTERS = 16
 
 
@@ -22,6 +21,6 @@ class ImputeJob(NamedTuple):
     folds: Sequence[Fold] = ()
     """For "auto" and "cart". They need not cover the table."""
     draws: Sequence[Floats] = ()
-    """For "auto": for each fold, mixtures by clusters, uniform from 0 up to 1."""
+    """For "auto": for each fold, one for each cluster, uniform from 0 up to 1."""
     mapper: Mapper = in_turn
     progress: Progress = silent

@@ -1,14 +1,30 @@
-"""The hot loop that a backend supplies, and its NumPy form (spec/impute.md, I4)."""
+"""The hot loops that a backend supplies, and their NumPy form (spec/impute.md, I1 and I4)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.weights import weighted_mean
 
 # Bounds the memory of a block of rows, each of which has a matrix for each cluster.
 CELLS_PER_BLOCK = 1 << 20
+
+
+class Survey(NamedTuple):
+    """The sums that describe one column."""
+
+    seen: float
+    missing: float
+    """The weights of its values and of its gaps."""
+    lowest: float
+    highest: float
+    between: float = 0.0
+    """The weight of the values strictly between those ends."""
+    mean: float = 0.0
+    variance: float = 0.0
+    """Both on a scale from 0 to 1 between the ends, on which no origin or unit costs digits."""
 
 
 class Mixture(NamedTuple):
@@ -22,16 +38,22 @@ class Mixture(NamedTuple):
 
 
 class ImputeKernels(Protocol):
-    def fill(self, mixture: Mixture, points: Floats) -> Floats:
-        """Return the points with each gap at its expected value, given the rest of its row."""
+    def survey(self, values: Floats, weights: Floats) -> list[Survey]: ...
+
+    def fill(self, mixtures: Sequence[Mixture], points: Floats) -> Floats:
+        """Return the points with each gap at its expected value, averaged over the mixtures."""
 
     def moments(self, mixture: Mixture, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """Return the filled points, and each cluster's expected sum of (x, 1)(x, 1)'."""
 
 
 class NumpyKernels:
-    def fill(self, mixture: Mixture, points: Floats) -> Floats:
-        return self.moments(mixture, points, np.zeros(len(points)))[0]
+    def survey(self, values: Floats, weights: Floats) -> list[Survey]:
+        return [_survey(x, weights) for x in values.T]
+
+    def fill(self, mixtures: Sequence[Mixture], points: Floats) -> Floats:
+        fills = [self.moments(mixture, points, np.zeros(len(points)))[0] for mixture in mixtures]
+        return np.where(np.isnan(points), sum(fills) / len(fills), points)
 
     def moments(self, mixture: Mixture, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
         n_clusters, width = mixture.means.shape
@@ -47,6 +69,20 @@ class NumpyKernels:
             cells = clusters, gaps[:, :, None], gaps[:, None, :]
             np.add.at(moments, cells, counts[..., None] * covariances)
         return filled, moments
+
+
+def _survey(x: Floats, weights: Floats) -> Survey:
+    missing, is_seen = float(weights[np.isnan(x)].sum()), ~np.isnan(x) & (weights > 0)
+    x, weights = x[is_seen], weights[is_seen]
+    lowest, highest = float(x.min(initial=np.inf)), float(x.max(initial=-np.inf))
+    found = Survey(float(weights.sum()), missing, lowest, highest)
+    if lowest >= highest:
+        return found
+    between = float(weights[(lowest < x) & (x < highest)].sum())
+    position = (x - lowest) / (highest - lowest)
+    mean = float(weighted_mean(position, weights))
+    variance = float(weighted_mean((position - mean) ** 2, weights))
+    return found._replace(between=between, mean=mean, variance=variance)
 
 
 def _blocks(points: Floats, n_clusters: int) -> Iterator[tuple[Ints, Ints]]:

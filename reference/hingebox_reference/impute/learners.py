@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats, RowOrder, Table
+from hingebox_reference.arrays import Bools, Floats, RowOrder, Table
 from hingebox_reference.cart.fit import CartJob, fit_classification, fit_regression
 from hingebox_reference.cart.kernels import CartKernels
 from hingebox_reference.cart.kernels import NumpyKernels as NumpyCart
@@ -47,8 +47,9 @@ class ColumnModel(NamedTuple):
 class Lesson(NamedTuple):
     """What a model of one column learns from."""
 
+    column: int
+    inputs: tuple[int, ...]
     table: Table
-    order: RowOrder
     y: Floats
     """The column's coordinates."""
     weights: Floats
@@ -57,16 +58,29 @@ class Lesson(NamedTuple):
 
     @classmethod
     def of(
-        cls, coding: Coding, column: int, table: Table, points: Floats, weights: Floats, k: Kernels
+        cls,
+        coding: Coding,
+        column: int,
+        inputs: tuple[int, ...],
+        filled: Floats,
+        y: Floats,
+        weights: Floats,
     ) -> "Lesson":
-        y = points[:, coding.blocks[column]]
-        counts, order = np.where(np.isnan(y[:, 0]), 0.0, weights), k.mars.sort_columns(table.values)
-        return cls(table, order, np.where(np.isnan(y), 0.0, y), counts, coding.n_classes(column))
+        counts, table = np.where(np.isnan(y[:, 0]), 0.0, weights), coding.inputs(filled, inputs)
+        return cls(
+            column, inputs, table, np.where(np.isnan(y), 0.0, y), counts, coding.n_classes[column]
+        )
+
+    def take(self, rows: Bools) -> "Lesson":
+        table = self.table._replace(values=self.table.values.T.compress(rows, axis=1).T)
+        return self._replace(table=table, y=self.y[rows], weights=self.weights[rows])
 
 
-def fit_tree(lesson: Lesson, kernels: CartKernels, folds: Sequence[Fold] = ()) -> Tree:
+def fit_tree(
+    lesson: Lesson, order: RowOrder, kernels: CartKernels, folds: Sequence[Fold] = ()
+) -> Tree:
     """Grow a tree, and prune it to its lowest held-out error if a fold can measure that."""
-    table, order, y, weights, n_classes = lesson
+    _, _, table, y, weights, n_classes = lesson
     leaf = max(FEWEST_IN_LEAF, int(whole_rows(weights.sum())) // MOST_LEAVES)
     can_prune = any(weights[fold.train].any() and weights[fold.test].any() for fold in folds)
     settings = CartSettings(
@@ -84,9 +98,11 @@ def fit_tree(lesson: Lesson, kernels: CartKernels, folds: Sequence[Fold] = ()) -
     return fit_classification(job, classes, n_classes).model.tree
 
 
-def fit_hinges(lesson: Lesson, kernels: MarsKernels, max_degree: int, max_terms: int) -> MarsModel:
+def fit_hinges(
+    lesson: Lesson, order: RowOrder, kernels: MarsKernels, max_degree: int, max_terms: int
+) -> MarsModel:
     settings = MarsSettings(max_degree, max_terms, extrapolation=0.0)
-    job = MarsJob(lesson.table, lesson.order, lesson.weights, settings, kernels)
+    job = MarsJob(lesson.table, order, lesson.weights, settings, kernels)
     return fit_mars(job, lesson.y).model
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.impute.coding import Coding, squared_moves
 from hingebox_reference.impute.columns import heaviest_first
 from hingebox_reference.impute.kernels import ImputeKernels, Mixture
@@ -16,6 +16,9 @@ LEVEL_RIDGE = 2.0
 SPARSE_SHARE = 0.5
 MOST_SPARSE = 8
 
+SparsePart = tuple[slice, Floats, Floats]
+"""A column's coordinates, and the points and weights of the rows in which it is observed."""
+
 
 def fit_linear(
     coding: Coding,
@@ -25,32 +28,62 @@ def fit_linear(
     kernels: ImputeKernels,
     progress: Progress = silent,
 ) -> tuple[Mixture, Rounds]:
-    sparse = [
-        (block, points[rows], weights[rows])
-        for block in _sparse_blocks(coding)
-        if (rows := np.flatnonzero(~np.isnan(points[:, block.start]) & (weights > 0))).size
-    ]
+    sparse = _sparse_parts(coding, points, weights)
     model = gaussians(np.ones(1), coding.means[None], np.diag(coding.variances + JITTER)[None])
     filled = np.zeros_like(points)
     moments, _ = _refill(coding, model, points, weights, filled, kernels)
     noise, changes = np.ones(coding.width), []
     for _ in range(settings.max_iter):
-        # A column that the others explain exactly needs no ridge.
-        ridge = np.where(coding.is_level, LEVEL_RIDGE, len(coding.modelled) * noise**2)
-        mean, covariance = _estimate(moments, ridge)
-        for block, seen, counts in sparse:
-            where_seen = _estimate(kernels.moments(model, seen, counts)[1], ridge)
-            _take_regression(mean, covariance, block, *where_seen)
-        model = gaussians(np.ones(1), mean[None], covariance[None])
-
+        model = _next_model(coding, model, moments, noise, sparse, kernels)
         moments, change = _refill(coding, model, points, weights, filled, kernels)
-        noise_before, noise = noise, np.minimum(np.diag(model.precisions[0]) ** -0.5, 1.0)
+        noise_before, noise = noise, _noise(model)
         settling = np.abs(noise - noise_before)[~coding.is_level].max(initial=0.0)
         changes.append(float(max(change, settling)))
         progress(len(changes), settings.max_iter)
         if changes[-1] < settings.tol:
             return model, Rounds(tuple(changes), "converged")
     return model, Rounds(tuple(changes), "max_iter")
+
+
+def linear_without(
+    coding: Coding,
+    model: Mixture,
+    points: Floats,
+    weights: Floats,
+    left_out: Ints,
+    kernels: ImputeKernels,
+) -> Mixture:
+    """Make one more round, in which some rows have no weight, so that the model forgets them."""
+    is_kept = np.ones(len(points), dtype=np.bool_)
+    is_kept[left_out] = False
+    points, weights = points.compress(is_kept, axis=0), weights[is_kept]
+    moments, sparse = (
+        kernels.moments(model, points, weights)[1],
+        _sparse_parts(coding, points, weights),
+    )
+    return _next_model(coding, model, moments, _noise(model), sparse, kernels)
+
+
+def _next_model(
+    coding: Coding,
+    model: Mixture,
+    moments: Floats,
+    noise: Floats,
+    sparse: list[SparsePart],
+    kernels: ImputeKernels,
+) -> Mixture:
+    # A column that the others explain exactly needs no ridge.
+    ridge = np.where(coding.is_level, LEVEL_RIDGE, len(coding.modelled) * noise**2)
+    mean, covariance = _estimate(moments, ridge)
+    for block, seen, counts in sparse:
+        where_seen = _estimate(kernels.moments(model, seen, counts)[1], ridge)
+        _take_regression(mean, covariance, block, *where_seen)
+    return gaussians(np.ones(1), mean[None], covariance[None])
+
+
+def _noise(model: Mixture) -> Floats:
+    noise: Floats = np.minimum(np.diag(model.precisions[0]) ** -0.5, 1.0)
+    return noise
 
 
 def _refill(
@@ -89,11 +122,15 @@ def _estimate(moments: Floats, ridge: Floats) -> tuple[Floats, Floats]:
     return mean, products / count + np.diag(ridge / count + JITTER)
 
 
-def _sparse_blocks(coding: Coding) -> list[slice]:
+def _sparse_parts(coding: Coding, points: Floats, weights: Floats) -> list[SparsePart]:
     """EM crawls on a column that is mostly gaps, so the worst of those get a step of their own."""
     shares = coding.gap_shares[coding.modelled]
     worst = [at for at in heaviest_first(shares) if round(shares[at], 9) > SPARSE_SHARE]
-    return [coding.blocks[coding.modelled[at]] for at in worst[:MOST_SPARSE]]
+    return [
+        (block, points[rows], weights[rows])
+        for block in (coding.blocks[coding.modelled[at]] for at in worst[:MOST_SPARSE])
+        if (rows := np.flatnonzero(~np.isnan(points[:, block.start]) & (weights > 0))).size
+    ]
 
 
 def _take_regression(

@@ -1,46 +1,78 @@
 """Linear regressions that differ from cluster to cluster: a mixture of Gaussians (I9)."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.folds import Fold
+from hingebox_reference.impute.coding import Coding
 from hingebox_reference.impute.kernels import ImputeKernels, Mixture
-from hingebox_reference.impute.linear import JITTER, centred, gaussians
+from hingebox_reference.impute.linear import JITTER, centred, gaussians, linear_without
 from hingebox_reference.weights import whole_rows
 
-ROWS_PER_CLUSTER = 10
+ROWS_PER_CLUSTER = 6
 FEWEST_ROWS = 3
 WIDE = 24
 CLUSTERS_IF_WIDE = 8
-N_PASSES = 6
+N_PASSES, N_FINAL_PASSES = 4, 2
 # Each cluster's covariance is drawn towards that of all rows by this many rows.
-PRIOR_ROWS = 0.25
+PRIOR_ROWS = 0.15
+# Without this variance, a cluster that has one level only would shut out every row of another.
+LEVEL_BLUR = 0.05
 
 
-def fit_mixtures(
-    linear: Mixture, points: Floats, weights: Floats, draws: Floats, kernels: ImputeKernels
-) -> tuple[Mixture, ...]:
-    """Fit a mixture for each row of draws. A wide table, which costs more, gets one small one."""
-    used = draws if points.shape[1] <= WIDE else draws[:1, :CLUSTERS_IF_WIDE]
-    return tuple(_fit_mixture(linear, points, weights, row, kernels) for row in used)
+class FoldModels(NamedTuple):
+    linear: Mixture
+    mixture: Mixture
+    """Like the linear model, it has not seen the test rows."""
+    final: Mixture
+    """The mixture once it has."""
 
 
-def _fit_mixture(
-    linear: Mixture, points: Floats, weights: Floats, draws: Floats, kernels: ImputeKernels
-) -> Mixture:
+def fit_fold(
+    coding: Coding,
+    whole: Mixture,
+    points: Floats,
+    weights: Floats,
+    kernels: ImputeKernels,
+    task: tuple[Fold, Floats],
+) -> FoldModels:
     """Start a cluster at the row that each draw, from 0 to 1, picks; then make a few EM passes."""
-    running, width = np.cumsum(weights), points.shape[1]
-    n_clusters = min(len(draws), int(whole_rows(running[-1])) // max(ROWS_PER_CLUSTER, width))
-    if n_clusters < 2:
-        return linear
-    anchors = np.searchsorted(running, draws[:n_clusters] * running[-1], side="right")
-    spheres = np.tile(np.eye(width), (n_clusters, 1, 1))
-    filled = kernels.fill(linear, points)
-    mixture = Mixture(np.zeros(n_clusters), filled[anchors], spheres)
-    prior = PRIOR_ROWS * np.linalg.inv(linear.precisions[0])
-    for done in range(N_PASSES):
-        # Spheres would fill gaps badly, so the first pass takes the linear fills as observed.
-        moments = kernels.moments(mixture, points if done else filled, weights)[1]
+    (train, test), draws = task
+    linear = linear_without(coding, whole, points, weights, test, kernels)
+    rows, counts, width = points[train], weights[train], coding.width
+    running = np.cumsum(counts)
+    most = int(whole_rows(running[-1])) // max(ROWS_PER_CLUSTER, width // 2)
+    draws = draws[: most if width <= WIDE else min(most, CLUSTERS_IF_WIDE)]
+    if len(draws) < 2:
+        return FoldModels(linear, linear, whole)
+
+    filled = kernels.fill([linear], rows)
+    anchors = filled[np.searchsorted(running, draws * running[-1], side="right")]
+    spheres = Mixture(np.zeros(len(draws)), anchors, np.tile(np.eye(width), (len(draws), 1, 1)))
+    blur = np.diag(np.where(coding.is_level, LEVEL_BLUR, JITTER))
+    improve = partial(_improve, PRIOR_ROWS * np.linalg.inv(linear.precisions[0]), blur, kernels)
+    # Spheres would fill gaps badly, so the first pass takes the linear fills as observed.
+    mixture = improve(improve(spheres, filled, counts, 1), rows, counts, N_PASSES - 1)
+    both = np.concatenate([train, test])
+    final = improve(mixture, points[both], weights[both], N_FINAL_PASSES)
+    return FoldModels(linear, mixture, final)
+
+
+def _improve(
+    prior: Floats,
+    blur: Floats,
+    kernels: ImputeKernels,
+    mixture: Mixture,
+    points: Floats,
+    weights: Floats,
+    n_passes: int,
+) -> Mixture:
+    for _ in range(n_passes):
+        moments = kernels.moments(mixture, points, weights)[1]
         counts, means, products = centred(moments[whole_rows(moments[:, -1, -1]) >= FEWEST_ROWS])
         covariances = (products + prior) / (counts + PRIOR_ROWS)[:, None, None]
-        mixture = gaussians(counts, means, covariances + JITTER * np.eye(width))
+        mixture = gaussians(counts, means, covariances + blur)
     return mixture

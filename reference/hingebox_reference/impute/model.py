@@ -1,4 +1,4 @@
-"""A fitted imputer, and how it fills new rows (spec/impute.md, I12)."""
+"""A fitted imputer, and how it fills new rows (spec/impute.md, I13)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,18 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.impute.coding import Coding
+from hingebox_reference.impute.coding import Coding, Gaps
 from hingebox_reference.impute.columns import ColumnFacts
-from hingebox_reference.impute.kernels import ImputeKernels, Mixture
+from hingebox_reference.impute.kernels import Mixture
 from hingebox_reference.impute.learners import ColumnModel, Kernels, model_predictions, refill
 from hingebox_reference.impute.settings import Strategy
 from hingebox_reference.impute.trace import Rounds
 
 CANDIDATES = ("mean", "linear", "local", "cart", "mars")
+MEAN, LINEAR, LOCAL, CART, MARS = range(len(CANDIDATES))
 
 
 class Member(NamedTuple):
-    """All that is fitted on one set of rows."""
+    """A fit gives one of these. A file may hold several, whose fills are averaged."""
 
     linear: Mixture
     mixtures: tuple[Mixture, ...] = ()
@@ -45,58 +46,68 @@ class Imputation:
     def coding(self) -> Coding:
         return Coding(self.columns)
 
+    @cached_property
+    def plain_fills(self) -> Floats:
+        """What each column is filled with if it has no model."""
+        coding = self.coding
+        cells: Floats = coding.typical.copy()
+        cells[coding.owners] = coding.cells(
+            Gaps.of(np.full((1, coding.width), np.nan)), coding.means
+        )
+        return cells
+
 
 def fill(model: Imputation, values: Floats, kernels: Kernels) -> Floats:
     """Return a copy with every gap filled. Each row's fills depend on that row alone."""
     if not model.members:
-        return np.where(np.isnan(values), fill_alone(model), values)
+        return np.where(np.isnan(values), model.plain_fills, values)
     coding, filled = model.coding, values.copy(order="K")
-    gappy = np.flatnonzero(np.isnan(values).any(axis=1))
+    gappy = np.isnan(np.einsum("ij->i", values)).nonzero()[0]
     for block in coding.row_blocks(len(gappy)):
         rows = gappy[block]
-        cells = values[rows]
-        points = _fill_points(model, coding.points(cells), kernels)
-        filled[rows] = np.where(np.isnan(cells), coding.values(points), cells)
+        points = coding.points(values[rows])
+        gaps = Gaps.of(points)
+        cells = coding.cells(gaps, _coordinates(model, points, gaps, kernels))
+        filled[rows[gaps.rows], coding.owners[gaps.places]] = cells
+    if idle := coding.unmodelled:
+        filled[:, idle] = np.where(np.isnan(values[:, idle]), coding.typical[idle], values[:, idle])
     return filled
 
 
-def fill_alone(model: Imputation) -> Floats:
-    """Return what each column is filled with if it has no model."""
-    typical: Floats = model.coding.values(model.coding.means[None])[0]
-    return typical
-
-
-def local_fill(mixtures: tuple[Mixture, ...], points: Floats, kernels: ImputeKernels) -> Floats:
-    total = kernels.fill(mixtures[0], points)
-    for mixture in mixtures[1:]:
-        total += kernels.fill(mixture, points)
-    return total / len(mixtures)
-
-
-def _fill_points(model: Imputation, points: Floats, kernels: Kernels) -> Floats:
-    coding = model.coding
+def _coordinates(model: Imputation, points: Floats, gaps: Gaps, kernels: Kernels) -> Floats:
     if model.blend is not None:
-        shares = dict(zip(CANDIDATES, model.blend.weights[coding.owners].T, strict=True))
-        blends = (_blended(coding, member, shares, points, kernels) for member in model.members)
-        return sum(blends, np.zeros_like(points)) / len(model.members)
+        weights = model.blend.weights[model.coding.owners]
+        blends = [_blended(model.coding, m, weights, points, gaps, kernels) for m in model.members]
+        return sum(blends[1:], blends[0]) / len(blends)
     linear, _, models = model.members[0]
-    filled = kernels.impute.fill(linear, points)
+    filled = kernels.impute.fill([linear], points)
     for one in models * len(model.rounds.changes):
-        refill(coding, one, points, filled, kernels)
-    return filled
+        refill(model.coding, one, points, filled, kernels)
+    return filled.take(gaps.flat)
 
 
 def _blended(
-    coding: Coding, member: Member, shares: dict[str, Floats], points: Floats, kernels: Kernels
+    coding: Coding, member: Member, weights: Floats, points: Floats, gaps: Gaps, kernels: Kernels
 ) -> Floats:
-    linear = kernels.impute.fill(member.linear, points)
-    local = local_fill(member.mixtures, points, kernels.impute)
-    total = shares["mean"] * coding.means + shares["linear"] * coding.clipped(linear)
-    total += shares["local"] * coding.clipped(local)
+    """Return the blend at each gap, given the candidates' weights for each coordinate."""
+    places, filled = gaps.places, kernels.impute.fill([member.linear], points)
+    total: Floats = (weights[:, MEAN] * coding.means)[places]
+    total += weights[:, LINEAR][places] * coding.clipped(filled.take(gaps.flat), places)
+    if not member.mixtures:
+        return total
+    # The mixtures cost most, so only the rows that need them get a local fill.
+    rows = np.bincount(gaps.rows, weights[:, LOCAL:].sum(axis=1)[places]).nonzero()[0]
+    if not rows.size:
+        return total
+    filled[rows] = kernels.impute.fill(member.mixtures, points.take(rows, axis=0))
+    total += weights[:, LOCAL][places] * coding.clipped(filled.take(gaps.flat), places)
+
+    inputs = coding.inputs(filled, coding.modelled).values
     for one in member.models:
         block = coding.blocks[one.column]
-        if (rows := np.flatnonzero(np.isnan(points[:, block.start]))).size:
-            values = coding.inputs(local[rows], one.inputs).values
+        if (rows := gaps.rows_of(block)).size:
+            values = inputs[rows].take(coding.ranks.take(one.inputs), axis=1)
             for name, predicted in model_predictions(one, values, kernels).items():
-                total[rows, block] += shares[name][block] * predicted
+                share = weights[block.start, CANDIDATES.index(name)]
+                total[gaps.span(block)] += share * predicted.ravel("F")
     return total

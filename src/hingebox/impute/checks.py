@@ -13,7 +13,7 @@ from hingebox_reference.impute.coding import Coding
 from hingebox_reference.impute.columns import LEAST_SCALE, ColumnFacts
 from hingebox_reference.impute.kernels import Mixture
 from hingebox_reference.impute.learners import ColumnModel
-from hingebox_reference.impute.model import CANDIDATES, Imputation
+from hingebox_reference.impute.model import CANDIDATES, LOCAL, Imputation
 from hingebox_reference.impute.settings import MOST_ROUNDS
 
 # No fit gives a coordinate, or a product of two, beyond this.
@@ -38,10 +38,12 @@ def check_imputation(record: Imputation, schema: Schema) -> None:
         is_whole = weights.shape == (n_columns, n_candidates) and _within(weights, 0.0, 1.0)
         is_whole &= errors.shape == (n_columns, n_candidates + 1)
         require(is_whole and _within(errors[~np.isnan(errors)]), "its blend is damaged")
+    needs_local = record.blend is not None and bool(record.blend.weights[:, LOCAL:].any())
     for linear, mixtures, models in record.members:
         counts = {(model.tree is not None) + (model.mars is not None) for model in models}
         is_matched = counts == {1} if is_chain else is_blend or not models
-        require(is_matched and bool(mixtures) == is_blend, "a member does not match its strategy")
+        is_matched &= needs_local <= bool(mixtures) <= is_blend
+        require(is_matched, "a member does not match its strategy")
         for mixture in (linear, *mixtures):
             require(_is_mixture(mixture, coding.width), "a Gaussian model is damaged")
         for model in models:
@@ -75,9 +77,9 @@ def _is_mixture(mixture: Mixture, width: int) -> bool:
 def _check_column_model(model: ColumnModel, coding: Coding, schema: Schema) -> None:
     is_known = bool(model.inputs) and {model.column, *model.inputs} <= set(coding.modelled)
     require(is_known, "a model uses a column that it lacks")
-    n_levels = [coding.n_classes(column) for column in model.inputs]
+    n_levels = [coding.n_classes[column] for column in model.inputs]
     if model.tree is not None:
-        check_tree(model.tree, n_levels, coding.n_classes(model.column))
+        check_tree(model.tree, n_levels, coding.n_classes[model.column])
         require(_within(model.tree.predictions), "a tree's leaves are damaged")
     if (mars := model.mars) is not None:
         inputs = tuple(Column("", levels=tuple(range(count))) for count in n_levels)

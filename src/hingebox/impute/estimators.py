@@ -16,7 +16,7 @@ from hingebox_backends import load_backend
 from hingebox_reference.arrays import Ints
 from hingebox_reference.folds import Fold
 from hingebox_reference.impute.fit import fit_imputation
-from hingebox_reference.impute.job import N_CLUSTERS, N_MIXTURES, ImputeJob
+from hingebox_reference.impute.job import N_CLUSTERS, ImputeJob
 from hingebox_reference.impute.learners import Kernels
 from hingebox_reference.impute.model import Imputation, fill
 from hingebox_reference.impute.settings import MOST_ROUNDS, STRATEGIES, ImputeSettings, Strategy
@@ -46,7 +46,8 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
     cv : int, splitter or list of splits
         The folds on which "auto" fits and weighs its models, and "cart" prunes its trees.
     max_rows : int or None
-        In "auto", each fold learns from its own sample of about this many rows. None uses all.
+        In "auto", each fold learns from its own sample of about this many rows, and tests on half
+        as many. None uses all.
     categorical_features : list of names or positions
         Columns of numbers that are really codes.
     weight_kind : "auto", "counts" or "relative"
@@ -71,8 +72,8 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         add_indicator: bool = False,
         max_iter: int = 100,
         tol: float = 0.01,
-        cv: Any = 5,
-        max_rows: int | None = 2500,
+        cv: Any = 4,
+        max_rows: int | None = 1000,
         categorical_features: Any = None,
         weight_kind: str = "auto",
         random_state: Any = 0,
@@ -90,7 +91,7 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         values, schema, record = self._encode(X), self.schema_, self.record_
         filled = fill(record, values, impute_kernels(self.n_jobs))
         indicators = self._indicators(schema.names)
-        return write_fills(X, schema, record.columns, filled, np.isnan(values), indicators)
+        return write_fills(X, schema, record.columns, values, filled, indicators)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         names = self._input_names(input_features)
@@ -124,13 +125,15 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
 
     def _fit_record(self, training: Training) -> Imputation:
         settings = ImputeSettings(self.strategy, int(self.max_iter), float(self.tol))
-        random, is_auto = random_generator(self.random_state), self.strategy == "auto"
-        folds = self._folds(training, random) if is_auto or self.strategy == "cart" else []
-        draws = list(random.random((len(folds), N_MIXTURES, N_CLUSTERS)))
+        is_auto = self.strategy == "auto"
         kernels = impute_kernels(None if is_auto else self.n_jobs)
-        job = ImputeJob(training.table, training.weights, settings, kernels, folds, draws)
-        with progress_bar(self.verbose, "Imputer", "fold" if is_auto else "round") as progress:
-            mapper = job_mapper(self.n_jobs, progress)
+        job = ImputeJob(training.table, training.weights, settings, kernels)
+        if is_auto or self.strategy == "cart":
+            random = random_generator(self.random_state)
+            folds = self._folds(training, random)
+            job = job._replace(folds=folds, draws=list(random.random((len(folds), N_CLUSTERS))))
+        with progress_bar(self.verbose, "Imputer", "step" if is_auto else "round") as progress:
+            mapper = job_mapper(self.n_jobs, progress) if is_auto else job.mapper
             record = fit_imputation(job._replace(mapper=mapper, progress=progress))
         self._warn_unless(record.rounds.stop != "max_iter", "Raise max_iter or tol.")
         return record

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from hingebox.plotting import ACCENT, COLOURS, MAIN, MUTED, drawn, label, panels
 from hingebox_reference.impute.model import CANDIDATES
 
 MOST_COLUMNS = 25
 MOST_PATTERNS = 12
+# Room for this many bars keeps a single one thin, on axes of any height.
+FEWEST_SLOTS = 4
 
 
 def plot_gaps(columns: pd.DataFrame, patterns: pd.DataFrame, ax: Any) -> Any:
@@ -32,7 +34,7 @@ def plot_gaps(columns: pd.DataFrame, patterns: pd.DataFrame, ax: Any) -> Any:
     if shown["predictable"].any():
         key = Patch(color=ACCENT, label="predictable from other columns")
         shares.legend(handles=[key], loc="lower right", fontsize=8, frameon=False)
-        shares.set_ylim(len(names) - 0.5 + max(0.4, 0.05 * len(names)), -0.5)
+        shares.set_ylim(shares.get_ylim()[0] + max(0.4, 0.05 * len(names)), -0.5)
 
     common = patterns.head(MOST_PATTERNS)
     is_gap = np.array([[name in missing for missing in common["missing"]] for name in names])
@@ -73,12 +75,13 @@ def _bars(panel: Axes, names: Sequence[str], shares: Any, colours: Any, **more: 
     panel.barh(range(len(names)), shares, color=colours, height=0.7, **more)
     short = [name if len(name) <= 56 else f"{name[:35]}…{name[-20:]}" for name in names]
     panel.set_yticks(range(len(names)), [label(name) for name in short])
-    panel.set_ylim(len(names) - 0.5, -0.5)
+    panel.set_ylim(max(len(names), FEWEST_SLOTS) - 0.5, -0.5)
+    panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     panel.xaxis.set_major_formatter(PercentFormatter(1.0))
 
 
 def _height(n_bars: int) -> float:
-    return 1.0 + 0.3 * n_bars
+    return 1.0 + 0.3 * max(n_bars, FEWEST_SLOTS)
 
 
 def _title(subject: str, n_shown: int, n_all: int) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 from hingebox.table.schema import Column, Schema
 from hingebox.text import count_of, text_table
 from hingebox_reference.impute.columns import ColumnFacts
-from hingebox_reference.impute.model import CANDIDATES, Imputation, fill_alone
+from hingebox_reference.impute.model import CANDIDATES, Imputation
 
 _HOW = {
     "mean": "each column's mean or commonest level",
@@ -56,7 +56,7 @@ def _filled_by(record: Imputation, at: int, column: Column, facts: ColumnFacts) 
     if facts.gap_share == 1.0:
         return "0 (no values seen)" if column.kind == "number" else "nothing (no values seen)"
     if not (record.members and facts.width):
-        value = float(fill_alone(record)[at])
+        value = float(record.plain_fills[at])
         is_flag = column.kind == "boolean"
         return str(bool(value)) if is_flag else column.describe(value, facts.scale)
     if record.blend is None:

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from hingebox_reference.arrays import Bools, Floats, Ints
 from hingebox_reference.impute.columns import ColumnFacts
 
 MICROSECOND_STEPS = SECONDS_PER_DAY * 10**6, 10**6, 1
+NO_ROWS = np.empty(0, dtype=np.int64)
 
 Fills = dict[int, tuple[Ints, NDArray[Any]]]
 """For each column with gaps, their rows and their new cells."""
@@ -25,33 +27,67 @@ def write_fills(
     X: Any,
     schema: Schema,
     facts: tuple[ColumnFacts, ...],
+    values: Floats,
     filled: Floats,
-    gaps: Bools,
     indicators: dict[str, int],
 ) -> Any:
     """Return X's training columns, with `filled` at the gaps, and then the indicators."""
+    flags = {name: np.isnan(values[:, position]) for name, position in indicators.items()}
+    if _is_frame_of_floats(X, schema):
+        return _extended(_frame_like(X, filled), flags)
     raw = view_table(X)
     is_array = isinstance(raw.source, np.ndarray)
-    flags = {name: gaps[:, position] for name, position in indicators.items()}
     if is_array and raw.source.dtype == np.float64 and not any(c.levels for c in schema.columns):
         return _extended(filled, flags)
 
     positions = match_columns(schema, raw, "Imputer") or list(range(raw.shape[1]))
     fills: Fills = {}
-    for at in np.flatnonzero(gaps.any(axis=0)).tolist():
-        column, cells = schema.columns[at], raw.column(positions[at])
-        # A level that training did not see is encoded as a gap, but is none.
-        rows = np.flatnonzero(cells.isna() if column.levels else gaps[:, at])
-        if rows.size and (facts[at].gap_share < 1.0 or column.kind == "number"):
+    for at, (column, position) in enumerate(zip(schema.columns, positions, strict=True)):
+        if not (rows := np.isnan(values[:, at]).nonzero()[0]).size:
+            continue
+        if column.kind == "number":
+            fills[at] = rows, filled[rows, at]
+            continue
+        cells = raw.column(position)
+        if column.levels:
+            # A level that training did not see is encoded as a gap, but is none.
+            is_gap = cells.isna().to_numpy()
+            rows = is_gap.nonzero()[0]
+            flags |= {name: is_gap for name, flagged in indicators.items() if flagged == at}
+        if rows.size and facts[at].gap_share < 1.0:
             fills[at] = rows, _decoded(column, facts[at], filled[rows, at], cells)
-        for name in (name for name, position in indicators.items() if position == at):
-            flags[name] = cells.isna().to_numpy()
     if is_array:
         return _extended(_filled_array(raw, fills), flags)
-    numbers = {name: flag.astype(np.int8) for name, flag in flags.items()}
     if is_from(X, "pandas", "DataFrame"):
-        return _filled_pandas(X.iloc[:, positions].copy(), fills, numbers)
-    return _filled_polars(X[:, positions], fills, numbers)
+        return _extended(_filled_pandas(raw, positions, fills), flags)
+    return _extended(_filled_polars(X[:, positions], fills), flags)
+
+
+def _is_frame_of_floats(X: Any, schema: Schema) -> bool:
+    """Say whether X is a frame of just its encoded cells, so that filled ones can stand for it."""
+    if is_from(X, "pandas", "DataFrame"):
+        dtypes, wanted = X.dtypes.tolist(), np.dtype(np.float64)
+    elif is_from(X, "polars", "DataFrame"):
+        dtypes, wanted = list(map(type, X.dtypes)), sys.modules["polars"].Float64
+    else:
+        return False
+    return (
+        dtypes.count(wanted) == len(dtypes)
+        and all(column.kind == "number" for column in schema.columns)
+        and (not schema.is_named or list(X.columns) == schema.names)
+    )
+
+
+def _frame_like(X: Any, filled: Floats) -> Any:
+    if is_from(X, "pandas", "DataFrame"):
+        return X._constructor(filled, X.index, X.columns, copy=False).__finalize__(X)
+    import polars as pl
+
+    # Cutting up one long series is four times as quick as making one for each column.
+    cells, n_rows = pl.Series(filled.ravel("F")), len(filled)
+    return type(X)(
+        [cells.slice(at * n_rows, n_rows).alias(name) for at, name in enumerate(X.columns)]
+    )
 
 
 def _decoded(
@@ -85,11 +121,16 @@ def _times(column: Column, facts: ColumnFacts, days: Floats) -> NDArray[Any]:
     return whole.astype("datetime64[us]" if column.kind == "date" else "timedelta64[us]")
 
 
-def _extended(table: NDArray[Any], flags: dict[str, Bools]) -> NDArray[Any]:
+def _extended(table: Any, flags: dict[str, Bools]) -> Any:
     if not flags:
         return table
-    kind = table.dtype if table.dtype.kind in "iuf" else np.dtype(object)
-    return np.column_stack([table.astype(kind), np.array(list(flags.values()), np.int8).T])
+    numbers = {name: flag.astype(np.int8) for name, flag in flags.items()}
+    if isinstance(table, np.ndarray):
+        kind = table.dtype if table.dtype.kind in "iuf" else np.dtype(object)
+        return np.column_stack([table.astype(kind), *numbers.values()])
+    if is_from(table, "pandas", "DataFrame"):
+        return pd.concat([table, pd.DataFrame(numbers, table.index)], axis=1)
+    return table.hstack(type(table)(numbers))
 
 
 def _filled_array(raw: RawTable, fills: Fills) -> NDArray[Any]:
@@ -101,12 +142,24 @@ def _filled_array(raw: RawTable, fills: Fills) -> NDArray[Any]:
     return table
 
 
-def _filled_pandas(frame: pd.DataFrame, fills: Fills, flags: dict[str, Any]) -> pd.DataFrame:
-    for at, (rows, new) in fills.items():
-        frame.isetitem(at, _filled_series(frame.iloc[:, at], rows, new))  # type: ignore[arg-type]
-    if not flags:
-        return frame
-    return pd.concat([frame, pd.DataFrame(flags, frame.index)], axis=1)
+def _filled_pandas(raw: RawTable, positions: list[int], fills: Fills) -> Any:
+    X = raw.source
+    columns: dict[int, Any] = {}
+    for at, position in enumerate(positions):
+        cells = raw.column(position)
+        rows, new = fills.get(at, (NO_ROWS, NO_ROWS))
+        if (
+            isinstance(cells.dtype, np.dtype)
+            and cells.dtype.kind in "iuf"
+            and new.dtype.kind in "if"
+        ):
+            columns[at] = np.array(cells)
+            columns[at][rows] = new
+        else:
+            columns[at] = _filled_series(cells, rows, new) if rows.size else cells
+    frame = X._constructor(columns, X.index).__finalize__(X)
+    frame.columns = X.columns[positions]
+    return frame
 
 
 def _filled_series(cells: "pd.Series[Any]", rows: Ints, values: NDArray[Any]) -> "pd.Series[Any]":
@@ -143,12 +196,17 @@ def _like(cells: "pd.Series[Any]", new: "pd.Series[Any]") -> "pd.Series[Any]":
     return new.dt.date if type(example) is datetime.date else new
 
 
-def _filled_polars(frame: Any, fills: Fills, flags: dict[str, Any]) -> Any:
+def _filled_polars(frame: Any, fills: Fills) -> Any:
     import polars as pl
 
     changed = []
     for at, (rows, values) in fills.items():
         cells = frame.to_series(at)
+        if cells.dtype.is_float() and values.dtype.kind == "f":
+            numbers = cells.to_numpy(writable=True)
+            numbers[rows] = values
+            changed.append(pl.Series(cells.name, numbers))
+            continue
         new = pl.Series(values.tolist() if values.dtype == object else values, strict=False)
         if cells.dtype.is_integer() and new.dtype.is_float():
             new = new.round()
@@ -161,4 +219,4 @@ def _filled_polars(frame: Any, fills: Fills, flags: dict[str, Any]) -> Any:
         places = np.arange(len(cells))
         places[rows] = len(cells) + np.arange(len(rows))
         changed.append(pl.concat([cells, new.cast(cells.dtype)]).gather(places))
-    return frame.with_columns(*changed, *(pl.Series(name, flag) for name, flag in flags.items()))
+    return frame.with_columns(changed)

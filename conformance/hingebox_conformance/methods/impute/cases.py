@@ -16,6 +16,7 @@ from hingebox_conformance.tables import (
     random_weights,
 )
 from hingebox_reference.arrays import Floats, Table
+from hingebox_reference.folds import Fold
 from hingebox_reference.impute.settings import STRATEGIES, ImputeSettings, Strategy
 from hingebox_reference.weights import as_counts
 
@@ -37,7 +38,7 @@ def _inputs(
     far = np.where(n_levels, 0.0, 2.0 * np.abs(np.nan_to_num(values)).max(axis=0))
     new_rows = np.array([np.full_like(far, GAP), [*far[:-1], GAP]])
     folds = dealt_folds(len(values), 2) if strategy in ("auto", "cart") else ()
-    draws = np.random.default_rng(0).integers(997, size=(len(folds), 2, n_clusters)) / 1024 + 1e-4
+    draws = np.random.default_rng(0).integers(997, size=(len(folds), n_clusters)) / 1024 + 1e-4
     table, chosen = Table(values, n_levels), ImputeSettings(strategy, **settings)
     return Inputs(table, np.ones(len(values)), chosen, new_rows, folds, tuple(draws))
 
@@ -122,21 +123,38 @@ def _model_cases() -> Iterator[Described]:
     for n_clusters in (2, 5, 8, 9):
         sized = _inputs(_curved(20 * n_clusters + 1)[:, :2], "auto", None, n_clusters)
         yield f"{n_clusters} clusters", "I4 I9", "a vector loop's remainder", sized
-    yield "too few for clusters", "I9", "a cluster of one row", _inputs(_curved(17), "auto")
+    yield "too few for clusters", "I9", "a cluster of one row", _inputs(_curved(21), "auto")
     yield "no folds", "I12", "blending with no errors", blend._replace(folds=(), draws=())
     lonely = np.column_stack([_curved(24), [1.0, GAP, 2.0, *[GAP] * 21]])
+    yield "rare column", "I9 I10", "a fold with none of a column's values", _inputs(lonely, "auto")
+    split = Fold(np.arange(12), np.arange(12, 24))
+    unseen = _inputs(lonely, "auto")._replace(folds=(split,), draws=blend.draws[:1])
+    yield "never held out", "I11", "a blend with no errors to go by", unseen
+    one_split = blend._replace(folds=blend.folds[:1], draws=blend.draws[:1])
+    yield "one fold", "I10", "a tree tested on the rows that it learned from", one_split
+    shared = tuple(
+        Fold(np.arange(first, first + 60), np.arange(50, 90)[first // 2 :]) for first in (0, 20)
+    )
     yield (
-        "never in training",
-        "I11",
-        "a blend of models that are not there",
-        _inputs(lonely, "auto"),
+        "overlapping folds",
+        "I9 I10",
+        "a row on both sides of a test",
+        blend._replace(folds=shared),
     )
     random = np.random.default_rng(3)
-    broad = np.round(random.normal(size=(44, 1)) + random.normal(size=(44, 14)), 1)
+    broad = np.round(random.normal(size=(100, 1)) + random.normal(size=(100, 14)), 1)
     broad[random.random(broad.shape) < 0.05] = GAP
-    yield "many inputs", "I10", "more than the 12 closest inputs", _inputs(broad, "auto")
-    coded = np.column_stack([np.arange(150) % 24, np.arange(150) % 24 // 5 + _curved(150)[:, 0]])
-    yield "wide mixture", "I9", "two mixtures past 24 coordinates", _inputs(coded, "auto", {0: 24})
+    yield (
+        "straight",
+        "I10 I11",
+        "local fills where nothing is curved",
+        _inputs(broad[:, :4], "auto"),
+    )
+    broad[:, 0] = np.round(np.cos(1.5 * broad[:, 13]), 1)
+    yield "many inputs", "I10", "inputs chosen by correlation alone", _inputs(broad, "auto")
+    coded = np.column_stack([np.arange(220) % 24, np.arange(220) % 24 // 5 + _curved(220)[:, 0]])
+    wide = _inputs(coded, "auto", {0: 24}, 9)
+    yield "wide mixture", "I9", "over 8 clusters past 24 coordinates", wide
 
 
 def generate(random: np.random.Generator) -> Inputs:
@@ -149,8 +167,8 @@ def generate(random: np.random.Generator) -> Inputs:
     new_rows = np.where(random.random(values[:4].shape) < 0.5, GAP, values[:4])
     values[random.random(values.shape) < shares] = GAP
     settings = ImputeSettings(strategy, pick(random, [1, 3, 20]), pick(random, [0.01, 0.1]))
-    folds = dealt_folds(n_rows, 2)
-    draws = random.random((len(folds), pick(random, [1, 2]), pick(random, [2, 5, 16])))
+    folds = dealt_folds(n_rows, pick(random, [2, 2, 3]))
+    draws = random.random((len(folds), pick(random, [2, 5, 16])))
     weights = random_weights(random, n_rows)
     return Inputs(
         Table(values, (*table.n_levels, 0)), weights, settings, new_rows, folds, tuple(draws)

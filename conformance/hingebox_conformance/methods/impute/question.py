@@ -38,7 +38,7 @@ class Inputs(NamedTuple):
     new_rows: Floats
     folds: tuple[Fold, ...] = ()
     draws: tuple[Floats, ...] = ()
-    """For each fold, mixtures by clusters."""
+    """For each fold, one for each cluster."""
 
 
 class Outline(NamedTuple):
@@ -59,11 +59,11 @@ class Answer(NamedTuple):
     strategy: Strategy
     changes: tuple[float, ...]
     stop: StopReason
-    clusters: tuple[tuple[int, ...], ...]
-    """For each member, the number of clusters in each mixture."""
+    clusters: tuple[int, ...]
+    """The number of clusters in each mixture."""
     errors: Floats | None
     blend: Floats | None
-    models: tuple[tuple[Outline, ...], ...]
+    models: tuple[Outline, ...]
     fills: tuple[Floats, ...]
     """For each column, the values of its gaps: in the table, and then in the new rows."""
 
@@ -80,10 +80,10 @@ def run(inputs: Inputs, backend: Backend) -> Answer:
         tuple(facts.levels for facts in model.columns),
         model.strategy,
         *model.rounds,
-        tuple(tuple(len(one.scores) for one in member.mixtures) for member in model.members),
+        tuple(len(one.scores) for member in model.members for one in member.mixtures),
         None if model.blend is None else model.blend.errors,
         None if model.blend is None else model.blend.weights,
-        tuple(tuple(map(_outline, member.models)) for member in model.members),
+        tuple(_outline(one) for member in model.members for one in member.models),
         tuple(new[np.isnan(old)] for old, new in zip(values.T, filled.T, strict=True)),
     )
 
