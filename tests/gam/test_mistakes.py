@@ -3,8 +3,17 @@
 import numpy as np
 import pytest
 
-from hingebox_reference.gam import design, kernels, knots, predictor, scoring, smoothers, terms
-from hingebox_reference.gam.backfitting import Quadratic
+from hingebox_reference.gam import (
+    backfitting,
+    design,
+    kernels,
+    knots,
+    predictor,
+    scoring,
+    smoothers,
+    terms,
+)
+from hingebox_reference.gam.response import Quadratic
 from mistakes import failing_vectors, last_of_the_tied, wrapped
 
 MISTAKES = {
@@ -21,6 +30,8 @@ MISTAKES = {
     "penalty ties reversed": wrapped(kernels, "first_highest", last_of_the_tied),
     "df matched only once": (scoring, "SEARCH_STEPS", 1),
     "df matched without damping": (smoothers, "LEAST_SWING", np.inf),
+    "leaps only over the history": (backfitting, "MOST_CORE_COST", 0),
+    "leaps only over the core": (backfitting, "core_cost", lambda *_: 0.0),
     "no step halving": (scoring, "MAX_HALVINGS", 0),
     "no ridge for separated classes": (scoring, "LINK_RIDGES", (0.0, 0.0)),
     "every gap has an effect": (design, "GAP_CHARGE", 1e-9),

@@ -1,5 +1,7 @@
 /* GAM (spec/gam.md). */
 
+enum { HB_GAM_MOMENTS = 7 };
+
 /* Curves, end to end. `layout` has five numbers for each: its column, its knots (0 for levels), its
  * functions, the controls of one function, and whether it is cyclic. `numbers` holds, for each in
  * turn, the knots, the controls function by function, and each function's value at a gap. */
@@ -23,6 +25,14 @@ typedef struct {
     const double *places;
 } hb_gam_rows;
 
+/* Splines. `layout` has two numbers for each: its knots, and whether it is cyclic. `scales` has
+ * three: its stiffness, its column's mean less the first knot, and the column's deviation. */
+typedef struct {
+    int64_t n_splines, n_knots;
+    const int64_t *layout;
+    const double *scales, *knots;
+} hb_gam_splines;
+
 /* For each term: directions by values in the cells (none for factors), the information of each
  * direction, and the penalties to choose from with their costs. */
 typedef struct {
@@ -38,10 +48,23 @@ int hb_gam_locate(const hb_gam_curves *curves, const hb_gam_table *table, int64_
 /* G14: write every function of every curve, by rows. */
 int hb_gam_evaluate(const hb_gam_curves *curves, const hb_gam_table *table, double *functions);
 
-/* Write terms by cells by 8: the sums of weight * place^k * (1 - place)^(6 - k), and a spare. */
+/* Write terms by cells by 7: the sums of weight * place^k * (1 - place)^(6 - k). */
 int hb_gam_moments(const hb_gam_rows *rows, const double *weights, int n_threads, double *moments);
+
+/* G4: from the moments, write splines by 4 * n_cells Bézier values by n_cells + 2 functions, and
+ * splines by n_cells sums of squares of the bends. n_cells counts the cell of the gaps. */
+int hb_gam_bases(const hb_gam_splines *splines, int64_t n_cells, const double *moments,
+                 int n_threads, double *basis, double *squares);
+
+/* G6: write the falling eigenvalues of symmetric matrices, and their eigenvectors as columns. */
+int hb_gam_diagonalize(int64_t count, int64_t size, const double *matrices, int n_threads,
+                       double *values, double *vectors);
 
 /* G8: smooth each term's partial residuals in turn. Updates coef, residuals and change, and writes
  * each term's chosen penalty. */
 int hb_gam_sweep(const hb_gam_rows *rows, const hb_gam_smoothers *smoothers, const double *weights,
                  double *coef, double *residuals, double *change, double *chosen);
+
+/* G10: write functions by rows. Each has four values for every cell of its term, a spline. */
+int hb_gam_expand(const hb_gam_rows *rows, int64_t n_functions, const int64_t *terms,
+                  const double *functions, double *expanded);

@@ -7,7 +7,7 @@
 
 /* Rows take turns among several copies of the sums, so that a run in one cell does not stall. */
 enum { COPIES = 4, STRIP = 256, ROWS_PER_POLL = 1 << 20, CELLS_WORTH_A_THREAD = 200000 };
-static const double MOMENT_SIGNS[] = {1, -1, 1, -1, 1, -1, 1, 0};
+static const double MOMENT_SIGNS[] = {1, -1, 1, -1, 1, -1, 1};
 static const double RESIDUAL_SCALES[] = {1, -3, 3, -1};
 
 #define HB_BODY "gam/sweep.inc"
@@ -19,12 +19,12 @@ static bool rows_are_valid(const hb_gam_rows *rows) {
 }
 
 static void merge_copies(const double *copies, int64_t n_cells, int64_t width,
-                         const double *scales, double *sums) {
+                         const double *scales, int64_t n_sums, double *sums) {
     for (int64_t cell = 0; cell < n_cells; cell++)
-        for (int64_t k = 0; k < width; k++) {
+        for (int64_t k = 0; k < n_sums; k++) {
             const double *own = copies + cell * COPIES * width + k;
             double sum = (own[0] + own[width]) + (own[2 * width] + own[3 * width]);
-            sums[cell * width + k] = scales[k] * sum;
+            sums[cell * n_sums + k] = scales[k] * sum;
         }
 }
 
@@ -46,7 +46,8 @@ static void term_moments(void *context, int64_t term, int worker) {
     }
     memset(copies, 0, (size_t)n_cells * COPIES * HB_LANES * sizeof *copies);
     HB_PICK(add_moments)(cells, job->rows->places + term * n, job->weights, n, copies);
-    merge_copies(copies, n_cells, HB_LANES, MOMENT_SIGNS, job->moments + term * n_cells * HB_LANES);
+    merge_copies(copies, n_cells, HB_LANES, MOMENT_SIGNS, HB_GAM_MOMENTS,
+                 job->moments + term * n_cells * HB_GAM_MOMENTS);
 }
 
 int hb_gam_moments(const hb_gam_rows *rows, const double *weights, int n_threads, double *moments) {
@@ -139,11 +140,25 @@ int hb_gam_sweep(const hb_gam_rows *rows, const hb_gam_smoothers *smoothers, con
                 status = HB_BAD_ARGUMENT;
         }
         if (term == rows->n_terms || status) break;
-        merge_copies(work.copies, rows->n_cells, width, RESIDUAL_SCALES, work.function);
+        merge_copies(work.copies, rows->n_cells, width, RESIDUAL_SCALES, width, work.function);
         chosen[term] = smooth(smoothers, term, size, coef + term * smoothers->n_directions, &work);
         has_moved = !is_zero(work.function, size);
     }
     hb_team_stop(team);
     hb_release(&arena);
     return status;
+}
+
+int hb_gam_expand(const hb_gam_rows *rows, int64_t n_functions, const int64_t *terms,
+                  const double *functions, double *expanded) {
+    if (!rows_are_valid(rows) || !rows->places) return HB_BAD_ARGUMENT;
+    int64_t n = rows->n_rows;
+    for (int64_t f = 0; f < n_functions; f++) {
+        if (terms[f] < 0 || terms[f] >= rows->n_terms) return HB_BAD_ARGUMENT;
+        const int32_t *cells = rows->cells + terms[f] * n;
+        if (!HB_PICK(cells_are_valid)(cells, n, rows->n_cells)) return HB_BAD_ARGUMENT;
+        HB_PICK(values)(cells, rows->places + terms[f] * n, functions + f * 4 * rows->n_cells, n,
+                        expanded + f * n);
+    }
+    return HB_OK;
 }

@@ -37,19 +37,24 @@ static void HB_ISA(add_residuals)(const int32_t *cells, const double *places,
     }
 }
 
-static void HB_ISA(apply)(const int32_t *cells, const double *places, const double *function,
-                          const double *weights, int64_t count, double *restrict residuals,
-                          double *restrict change) {
-    double moved[STRIP];
+static void HB_ISA(values)(const int32_t *cells, const double *places, const double *function,
+                           int64_t count, double *restrict values) {
     if (!places)
-        for (int64_t i = 0; i < count; i++) moved[i] = function[cells[i]];
+        for (int64_t i = 0; i < count; i++) values[i] = function[cells[i]];
     else
         for (int64_t i = 0; i < count; i++) {
             const double *c = function + 4 * (int64_t)cells[i];
             double t = places[i], u = 1.0 - t;
-            moved[i] = (c[0] * u + c[1] * (3.0 * t)) * (u * u) +
-                       (c[2] * (3.0 * u) + c[3] * t) * (t * t);
+            values[i] = (c[0] * u + c[1] * (3.0 * t)) * (u * u) +
+                        (c[2] * (3.0 * u) + c[3] * t) * (t * t);
         }
+}
+
+static void HB_ISA(apply)(const int32_t *cells, const double *places, const double *function,
+                          const double *weights, int64_t count, double *restrict residuals,
+                          double *restrict change) {
+    double moved[STRIP];
+    HB_ISA(values)(cells, places, function, count, moved);
     for (int64_t i = 0; i < count; i++) {
         residuals[i] -= weights[i] * moved[i];
         change[i] += moved[i];

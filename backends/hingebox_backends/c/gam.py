@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from hingebox_backends.c.binding import check, ffi, lib, pointer
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.gam.curves import Bundle
 from hingebox_reference.gam.kernels import NumpyKernels, Rows, Smoothers, Sweep
+from hingebox_reference.gam.splines import Spline
 
 
 def _curves(bundle: Bundle) -> list[Any]:
@@ -45,10 +46,32 @@ class CKernels:
         return Rows(n_cells, cells, places)
 
     def moments(self, rows: Rows, weights: Floats) -> Floats:
-        moments = np.empty((len(rows.cells), rows.n_cells, 8))
+        moments = np.empty((len(rows.cells), rows.n_cells, lib.HB_GAM_MOMENTS))
         given = _rows(rows, weights), pointer(weights)
         check(lib.hb_gam_moments(*given, self._n_threads, pointer(moments)))
-        return moments[..., :7]
+        return moments
+
+    def bases(self, splines: list[Spline], moments: Floats) -> tuple[Floats, Floats]:
+        count, n_cells, n_moments = moments.shape
+        if (count, n_moments) != (len(splines), lib.HB_GAM_MOMENTS):
+            raise ValueError("The moments do not match the splines")
+        layout = np.array([(len(s.knots), s.is_cyclic) for s in splines], dtype=np.int64)
+        scales = np.array([(s.stiffness, s.spread.offset, s.spread.deviation) for s in splines])
+        knots = np.concatenate([spline.knots for spline in splines])
+        packed = [(count, len(knots), pointer(layout, "int64_t"), pointer(scales), pointer(knots))]
+        basis, squares = np.empty((count, 4 * n_cells, n_cells + 2)), np.empty((count, n_cells))
+        out = pointer(basis), pointer(squares)
+        check(lib.hb_gam_bases(packed, n_cells, pointer(moments), self._n_threads, *out))
+        return basis, squares
+
+    def diagonalize(self, matrices: Floats) -> tuple[Floats, Floats]:
+        count, size, n_columns = matrices.shape
+        if size != n_columns:
+            raise ValueError("The matrices are not square")
+        values, vectors = np.empty((count, size)), np.empty(matrices.shape)
+        out = pointer(values), pointer(vectors)
+        check(lib.hb_gam_diagonalize(count, size, pointer(matrices), self._n_threads, *out))
+        return values, vectors
 
     def sweep(self, rows: Rows, smoothers: Smoothers, coef: Floats, state: Sweep) -> Floats:
         if rows.dense is not None:
@@ -68,6 +91,16 @@ class CKernels:
         updated = map(pointer, (state.weights, coef, state.residuals, state.change, chosen))
         check(lib.hb_gam_sweep(_rows(rows, *state[:3]), packed, *updated))
         return chosen
+
+    def expand(self, rows: Rows, terms: Ints, functions: Floats) -> Floats:
+        if rows.dense is not None:
+            return NumpyKernels().expand(rows, terms, functions)
+        if functions.shape != (len(terms), 4 * rows.n_cells):
+            raise ValueError("The functions do not match the terms")
+        expanded = np.empty((len(terms), rows.cells.shape[1]))
+        given = len(terms), pointer(np.ascontiguousarray(terms), "int64_t"), pointer(functions)
+        check(lib.hb_gam_expand(_rows(rows), *given, pointer(expanded)))
+        return expanded
 
     def evaluate(self, bundle: Bundle, values: Floats) -> Floats:
         functions = np.empty((bundle.n_functions, len(values)))

@@ -5,29 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.gam.leaps import History, Position, core_cost, core_leap
 from hingebox_reference.gam.predictor import Predictor
+from hingebox_reference.gam.response import Quadratic
 
-MAX_SWEEPS = 50
-# Leaps combine the last few sweeps, or all where rows are few and a sweep is cheap to remember.
-LEAST_MEMORY, REMEMBERED_VALUES = 6, 200_000
-
-
-class Quadratic(NamedTuple):
-    """The deviance near the current fit. Arrays are predictors by rows, and include the weights."""
-
-    slopes: Floats
-    curvatures: Floats
-    probabilities: Floats | None = None
-    """With three or more classes, these couple the predictors."""
-    weights: Floats | None = None
-
-    def times(self, change: Floats) -> Floats:
-        """Return the fall of the slopes that a change of the predictors brings."""
-        if self.probabilities is None or self.weights is None:
-            return self.curvatures * change
-        centred = change - np.einsum("kn,kn->n", self.probabilities, change)
-        fall: Floats = self.weights * self.probabilities * centred
-        return fall
+MAX_SWEEPS, MOST_CORE_COST = 50, 200
 
 
 class Backfit(NamedTuple):
@@ -48,31 +30,41 @@ def backfit(
 ) -> Backfit:
     """Sweep until one moves no more than `enough`, or than a share of all movement so far."""
     residuals, total = quadratic.slopes.copy(), np.zeros_like(quadratic.slopes)
-    coef = np.concatenate([predictor.coef for predictor in predictors])
-    n_values = max(total.size, predictors[0].scales.n_rows * len(predictors))
-    memory = min(max(int(REMEMBERED_VALUES / n_values), LEAST_MEMORY), MAX_SWEEPS)
-    history = _History(memory, len(coef), total.size)
-    movement = 0.0
+    coef = np.array([predictor.coef for predictor in predictors])
+    information = np.array([predictor.information() for predictor in predictors])
+    n_rows = max(len(total.T), round(predictors[0].scales.n_rows))
+    n_terms = len(predictors[0].design.plans)
+    history = History(n_rows * len(predictors), coef.size, total.size, enough)
+    movement, stretch = 0.0, 1.0
     for n_sweeps in range(1, MAX_SWEEPS + 1):
         change = _sweep(predictors, quadratic, residuals, tie_tolerance)
-        swept = np.concatenate([predictor.coef for predictor in predictors])
-        penalties = np.concatenate([predictor.penalties() for predictor in predictors])
-        fall = quadratic.times(change)
-        residuals -= fall
+        swept = np.array([predictor.coef for predictor in predictors])
+        penalties = np.array([predictor.penalties() for predictor in predictors])
+        fall, step, coef = quadratic.times(change), swept - coef, swept
         total += change
-        history.add(swept - coef, change.ravel(), fall.ravel(), penalties)
-        coef = swept
-        moved = history.newest_length()
-        if n_sweeps > 1 and moved > max(enough, share * movement):
-            step, leap = history.leap(coef, residuals.ravel())
-            coef += step
-            total += leap.reshape(total.shape)
-            residuals -= quadratic.times(leap.reshape(total.shape))
-            for predictor, own in zip(predictors, coef.reshape(len(predictors), -1), strict=True):
-                predictor.coef[:] = own
+        # Uncapped, a huge penalty would make a long step of a coefficient that hardly matters.
+        pull = np.minimum(penalties, information) * step
+        moved = float(np.vdot(change, fall) + np.vdot(step, pull))
         movement += moved
         if moved <= max(enough, share * movement):
             return Backfit(total, movement, n_sweeps, moved <= enough)
+
+        residuals -= fall
+        position = Position(coef, information, penalties, residuals)
+        history.add(step, change, fall, position)
+        if n_sweeps > 1:
+            amounts = history.best_amounts(position)
+            stretch = max(stretch, float(abs(amounts).max(initial=0.0)))
+            # Stretching a sweep far magnifies its errors, and foretells many more sweeps.
+            if core_cost(position, n_rows, n_terms) <= min(n_sweeps * stretch, MOST_CORE_COST):
+                step, change = core_leap(predictors, quadratic, position)
+            else:
+                step, change = history.leap(amounts, position)
+            coef += step
+            total += change
+            residuals -= quadratic.times(change)
+            for predictor, own in zip(predictors, coef, strict=True):
+                predictor.coef[:] = own
     return Backfit(total, movement, MAX_SWEEPS, False)
 
 
@@ -87,48 +79,3 @@ def _sweep(
         change[k] = predictor.sweep(own, tie_tolerance)
         mean_change += share * change[k]
     return change
-
-
-class _History:
-    """The last few sweeps. Where inputs are related, plain sweeps creep along a valley, and the
-    best combination of their steps leaps down it."""
-
-    def __init__(self, memory: int, n_coef: int, n_values: int) -> None:
-        self._steps, self._changes = np.empty((memory, n_coef)), np.empty((memory, n_values))
-        self._products = np.zeros((memory, memory))
-        self._count = self._newest = 0
-
-    def add(self, step: Floats, change: Floats, fall: Floats, penalties: Floats) -> None:
-        unused = np.isinf(penalties)
-        if self._steps[: min(self._count, len(self._steps)), unused].any():
-            self._count = 0
-        self._newest = at = self._count % len(self._steps)
-        self._count += 1
-        size = min(self._count, len(self._steps))
-        self._steps[at], self._changes[at] = step, change
-        self._products[at, :size] = self._products[:size, at] = self._changes[:size] @ fall
-        self._penalties = np.where(unused, 0.0, penalties)
-        self._is_free = not step[unused].any()
-
-    def newest_length(self) -> float:
-        step = self._steps[self._newest]
-        return float(self._products[self._newest, self._newest] + step * step @ self._penalties)
-
-    def leap(self, coef: Floats, residuals: Floats) -> tuple[Floats, Floats]:
-        """Return the step, and its change by row, that is best among the remembered ones' sums."""
-        size = min(self._count, len(self._steps)) * self._is_free
-        steps, changes = self._steps[:size], self._changes[:size]
-        pulled = steps * self._penalties
-        products = self._products[:size, :size] + pulled @ steps.T
-        diagonal = np.arange(size)
-        products[diagonal, diagonal] = abs(products[diagonal, diagonal]) * (1 + 1e-6) + 1e-300
-        amounts = np.linalg.solve(products, changes @ residuals - pulled @ coef)
-        step, change = amounts @ steps, amounts @ changes
-        if size:
-            at = self._newest
-            row = self._products[at, :size] + amounts @ self._products[:size, :size]
-            row[at] += amounts @ row
-            self._products[at, :size] = self._products[:size, at] = row
-            self._steps[at] += step
-            self._changes[at] += change
-        return step, change

@@ -11,7 +11,7 @@ from hingebox_reference.gam.curves import Bundle, Curve, Shape, products
 from hingebox_reference.gam.kernels import GamKernels, Rows
 from hingebox_reference.gam.knots import Spread, place_knots, read_spread
 from hingebox_reference.gam.settings import TermKind, TermRequest
-from hingebox_reference.gam.splines import Spline, spline_bases
+from hingebox_reference.gam.splines import Spline
 
 MARGIN_CELLS, MARGIN_BENDS = 12, 4
 USUAL_DF = 4.0
@@ -111,8 +111,8 @@ def _asked_df(plans: list[Plan], batches: list[Batch]) -> float:
 
 def _has_fewer_rows(values: Floats, count: float) -> bool:
     """Look no further than it takes to find `count` different rows."""
-    size = 2 * math.ceil(count)
-    while len({row.tobytes() for row in np.nan_to_num(values[:size], nan=np.inf) + 0.0}) < count:
+    size = math.ceil(count)
+    while len({row.tobytes() for row in np.fmin(values[:size], np.inf) + 0.0}) < count:
         if size >= len(values):
             return True
         size *= 8
@@ -171,7 +171,7 @@ def _bases(
     none = np.empty((0, 0))
     bare = [Shape((Curve(s.column, s.knots, none, none, s.is_cyclic),)) for s in splines]
     rows = kernels.locate(Bundle(bare), values, max(len(s.knots) for s in splines))
-    return rows, *spline_bases(splines, kernels.moments(rows, weights))
+    return rows, *kernels.bases(splines, kernels.moments(rows, weights))
 
 
 def _factor_batches(plans: list[Plan], table: Table, weights: Floats) -> list[Batch]:

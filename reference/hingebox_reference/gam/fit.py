@@ -8,6 +8,7 @@ from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.gam.curves import Bundle, Shape
 from hingebox_reference.gam.design import Design, build_design
 from hingebox_reference.gam.kernels import GamKernels
+from hingebox_reference.gam.lines import inverse_root
 from hingebox_reference.gam.model import GamModel, Term, Uncertainty
 from hingebox_reference.gam.predictor import Predictor
 from hingebox_reference.gam.response import Response
@@ -102,11 +103,9 @@ def _summarize_rows(
         products[1:, 0] += functions @ roots
     products[0, 0] = working.sum()
     joint = np.delete(np.arange(size + 1), np.add(firsts, 1))
-    products = products[np.ix_(joint, joint)]
-    diagonal = np.arange(len(joint))
     penalties = [0.0, *(penalty for reading in readings for penalty in reading.penalties)]
-    products[diagonal, diagonal] = products[diagonal, diagonal] * (1 + 1e-11) + penalties
-    root = np.linalg.inv(np.linalg.cholesky(products))
+    # Only the lower triangle is filled in, and only that is read.
+    root = inverse_root(products[np.ix_(joint, joint)], np.array(penalties))
     return root[np.tri(len(root), dtype=bool)], np.sqrt(squares / weights.sum()).tolist()
 
 

@@ -1,12 +1,13 @@
-"""The hot loops of additive models: every pass over the rows of a spline or a factor."""
+"""The hot loops of additive models: passes over the rows, and each spline's eigenproblems."""
 
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.gam.curves import Bundle, bernstein, curve_values, locate
+from hingebox_reference.gam.splines import Spline, spline_basis
 from hingebox_reference.ties import first_highest
 
 Cells = NDArray[np.int32]
@@ -21,6 +22,10 @@ class Rows(NamedTuple):
     """None for factors, whose cells are their levels."""
     dense: Floats | None = None
     """For a batch of one surface, in place of the cells: its basis functions by rows."""
+
+    def take(self, rows: slice) -> "Rows":
+        places, dense = (None if array is None else array[:, rows].copy() for array in (self.places, self.dense))
+        return Rows(self.n_cells, self.cells[:, rows].copy(), places, dense)
 
 
 class Smoothers(NamedTuple):
@@ -53,8 +58,17 @@ class GamKernels(Protocol):
     def moments(self, rows: Rows, weights: Floats) -> Floats:
         """Return terms by cells by k: the sums of weight · place^k · (1 - place)^(6 - k)."""
 
+    def bases(self, splines: list[Spline], moments: Floats) -> tuple[Floats, Floats]:
+        """Return each `spline_basis`, padded with zeros. The gaps' cell has only the constant."""
+
+    def diagonalize(self, matrices: Floats) -> tuple[Floats, Floats]:
+        """Return symmetric matrices' eigenvalues, falling, and their eigenvectors as columns."""
+
     def sweep(self, rows: Rows, smoothers: Smoothers, coef: Floats, state: Sweep) -> Floats:
         """Smooth each term's partial residuals in turn (G8); return the chosen penalties."""
+
+    def expand(self, rows: Rows, terms: Ints, functions: Floats) -> Floats:
+        """Return each function, given by its values in the cells of its term, by rows."""
 
     def evaluate(self, bundle: Bundle, values: Floats) -> Floats:
         """Return every function of every curve, by rows."""
@@ -81,7 +95,23 @@ class NumpyKernels:
             ]
             for cells, t in zip(rows.cells, rows.places, strict=True)
         ]
-        return np.array(sums, dtype=np.float64).transpose(0, 2, 1)
+        return np.array(sums, dtype=np.float64).mT
+
+    def bases(self, splines: list[Spline], moments: Floats) -> tuple[Floats, Floats]:
+        count, n_cells, _ = moments.shape
+        basis, squares = np.zeros((count, 4 * n_cells, n_cells + 2)), np.zeros((count, n_cells))
+        for at, spline in enumerate(splines):
+            functions, own = spline_basis(spline, moments[at, : len(spline.knots) - 1])
+            basis[at, : len(functions), : len(functions.T)], squares[at, : len(own)] = (
+                functions,
+                own,
+            )
+        basis[..., 0] = 1.0
+        return basis, squares
+
+    def diagonalize(self, matrices: Floats) -> tuple[Floats, Floats]:
+        values, vectors = np.linalg.eigh(matrices)
+        return values[:, ::-1], vectors[..., ::-1]
 
     def sweep(self, rows: Rows, smoothers: Smoothers, coef: Floats, state: Sweep) -> Floats:
         directions, information, penalties, costs = smoothers
@@ -98,6 +128,14 @@ class NumpyKernels:
             state.change[:] += moved
             coef[term], chosen[term] = fits[best], penalties[term, best]
         return chosen
+
+    def expand(self, rows: Rows, terms: Ints, functions: Floats) -> Floats:
+        if rows.dense is not None:
+            return functions @ rows.dense
+        expanded = np.empty((len(terms), rows.cells.shape[1]))
+        for at, term in enumerate(terms):
+            expanded[at] = _values(rows, term, functions[at])
+        return expanded
 
     def evaluate(self, bundle: Bundle, values: Floats) -> Floats:
         functions = [curve_values(curve, values[:, curve.column]) for curve in bundle.curves]

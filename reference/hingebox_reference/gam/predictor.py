@@ -1,6 +1,9 @@
 """One additive predictor while it is being fitted (spec/gam.md, G6 to G9)."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hingebox_reference.arrays import Bools, Floats
 from hingebox_reference.gam import lines, smoothers
@@ -21,13 +24,10 @@ class Predictor:
     def __init__(self, design: Design, scales: Scales, constant: float, kernels: GamKernels):
         self.design, self.scales, self._kernels = design, scales, kernels
         self.goals = [smoothers.set_goals(batch, design, scales) for batch in design.batches]
-        n_joint = len(design.joint)
-        self.coef = np.zeros(n_joint + sum(batch.squares.size for batch in design.batches))
-        self.joint_coef, self.batch_coef = self.coef[:n_joint], []
-        for batch in design.batches:
-            view = self.coef[n_joint : n_joint + batch.squares.size]
-            self.batch_coef.append(view.reshape(batch.squares.shape))
-            n_joint += batch.squares.size
+        self.coef = np.zeros(
+            len(design.joint) + sum(batch.squares.size for batch in design.batches)
+        )
+        self.joint_coef, *self.batch_coef = self._split(self.coef)
         self.coef[0] = constant
         start = max(scales.level * len(design.joint), scales.ridge)
         self.joint_penalties = np.where(design.charges > 0, start, scales.ridge)
@@ -36,19 +36,20 @@ class Predictor:
         self.spectra: list[Spectrum] = []
         self._dampers = [smoothers.Damper(len(goals.df)) for goals in self.goals]
 
-    def reweigh(self, weights: Floats, rematch: bool, searching: bool, are_own: bool) -> None:
+    def reweigh(self, weights: Floats, rematch: bool, searching: bool, are_even: bool) -> None:
         """Rebuild the smoothers for new working weights. The function stays the same.
 
-        `are_own` says that these are the rows' own weights, for which the bases were made.
+        `are_even` says that they are a multiple of the rows' own, for which the bases were made.
         """
         self.weights = weights
         self.products = lines.weighted_products(self.design.joint, weights)
+        self._root = lines.inverse_root(self.products, self.joint_penalties)
         old, self.spectra = self.spectra, []
         for at, batch in enumerate(self.design.batches):
             goals = self.goals[at]
             held = (goals.is_auto & (not searching)) | (not rematch)
-            if are_own and batch.rows.dense is None:
-                spectrum = smoothers.own_spectrum(batch)
+            if are_even and batch.rows.dense is None:
+                spectrum = smoothers.even_spectrum(batch, self.products[0, 0] / self.scales.n_rows)
             else:
                 last = old[at] if old else None
                 ridge = self.scales.ridge
@@ -57,7 +58,7 @@ class Predictor:
             if not old:
                 self.batch_penalties.append(self._matched(at))
                 continue
-            self._turn(at, old[at], spectrum, held)
+            self._turn(at, old[at], spectrum)
             if rematch and not goals.is_auto.all():
                 penalties = self.batch_penalties[at]
                 wanted = np.where(goals.is_auto, penalties, self._matched(at))
@@ -75,23 +76,20 @@ class Predictor:
                 self.spectra, self.batch_penalties, self.goals, strict=True
             )
         ]
-        self._dispersion = dispersion
-        self._inverse: Floats | None = None
+        self._line_price = dispersion if self.design.charges.any() else None
 
     def sweep(self, residuals: Floats, tie_tolerance: float) -> Floats:
         """Fit the joint columns and then each smoother; return the predictor's change by row."""
         joint, coef = self.design.joint, self.joint_coef
         sums = joint @ residuals
-        if self._inverse is None:
-            if self._dispersion is not None and self.design.charges.any():
-                self.joint_penalties = self._choose_line_penalties(sums, self._dispersion)
-            self._inverse = lines.penalized_inverse(self.products, self.joint_penalties)
-            self._unused = np.isinf(self.joint_penalties)
-            self._pull = np.where(self._unused, 0.0, self.joint_penalties)
-        dropped = coef * self._unused
-        step = self._inverse @ (sums + self.products @ dropped - self._pull * coef) - dropped
+        if self._line_price is not None:
+            self._choose_line_penalties(sums, self._line_price)
+            self._line_price = None
+        unused = np.isinf(self.joint_penalties)
+        dropped, pull = coef * unused, np.where(unused, 0.0, self.joint_penalties) * coef
+        step = self._root @ (sums + self.products @ dropped - pull) @ self._root - dropped
         coef += step
-        change = step @ joint
+        change: Floats = step @ joint
         state = Sweep(self.weights, residuals - self.weights * change, change, tie_tolerance)
         for at, batch in enumerate(self.design.batches):
             own = self.batch_coef[at]
@@ -110,9 +108,26 @@ class Predictor:
         spread = zip(self.batch_penalties, self.batch_coef, strict=True)
         return np.concatenate([self.joint_penalties, *(p.repeat(len(c.T)) for p, c in spread)])
 
+    def information(self) -> Floats:
+        """Return the weighted sum of squares of the function of each item of `coef`."""
+        by_batch = (spectrum.information.ravel() for spectrum in self.spectra)
+        return np.concatenate([self.products.diagonal(), *by_batch])
+
+    def functions(self, chosen: Bools, rows: slice) -> Floats:
+        """Return the functions of the chosen items of `coef`, on some rows."""
+        joint, *by_batch = self._split(chosen)
+        parts = [self.design.joint[joint, rows]]
+        for batch, spectrum, own in zip(self.design.batches, self.spectra, by_batch, strict=True):
+            terms, items = own.nonzero()
+            if spectrum.directions is None:
+                parts.append(batch.rows.cells[terms, rows] == items[:, None])
+            else:
+                directions = spectrum.directions[own]
+                parts.append(self._kernels.expand(batch.rows.take(rows), terms, directions))
+        return np.concatenate(parts)
+
     def joint_df(self) -> Floats:
-        inverse = lines.penalized_inverse(self.products, self.joint_penalties)
-        df: Floats = (inverse * self.products).sum(axis=1)
+        df: Floats = (self._root @ self.products * self._root).sum(axis=0)
         return df
 
     def batch_df(self, at: int) -> Floats:
@@ -128,7 +143,16 @@ class Predictor:
         by_batch = (self.batch_df(at).sum() for at in range(len(self.spectra)))
         return float(self.joint_df().sum() + sum(by_batch))
 
-    def _choose_line_penalties(self, sums: Floats, dispersion: float) -> Floats:
+    def _split(self, items: NDArray[Any]) -> list[NDArray[Any]]:
+        """Return views of the joint columns' items, and of each batch's as terms by directions."""
+        end = len(self.design.joint)
+        views = [items[:end]]
+        for batch in self.design.batches:
+            start, end = end, end + batch.squares.size
+            views.append(items[start:end].reshape(batch.squares.shape))
+        return views
+
+    def _choose_line_penalties(self, sums: Floats, dispersion: float) -> None:
         """A spline that bends keeps its whole line, or its bends would be paid to stand in."""
         ridge, caution, coef = self.scales.ridge, self.scales.caution, self.joint_coef
         prices, penalties = self.design.charges * dispersion, self.joint_penalties.copy()
@@ -138,7 +162,8 @@ class Predictor:
         # Caution fades for a steep line, as with a prior that has heavy tails.
         least = np.maximum(caution / (1 + caution * coef**2 / TAIL), ridge)
         partial = sums + self.products @ coef
-        return lines.choose_penalties(self.products, partial, penalties, prices, least)
+        chosen = lines.choose_penalties(self.products, partial, penalties, prices, least)
+        self.joint_penalties, self._root = chosen
 
     def _matched(self, at: int) -> Floats:
         information, goals = self.spectra[at].information, self.goals[at]
@@ -146,15 +171,13 @@ class Predictor:
             return smoothers.match_df(information, goals)
         return np.where(goals.is_auto, self.scales.level, goals.least_penalty)
 
-    def _turn(self, at: int, old: Spectrum, new: Spectrum, held: Bools) -> None:
+    def _turn(self, at: int, old: Spectrum, new: Spectrum) -> None:
         if old.rotation is None or new.rotation is None:
             return
         assert old.straight is not None and new.straight is not None
         coef = self.batch_coef[at][..., None]
-        turned = new.rotation.transpose(0, 2, 1) @ (old.rotation @ coef)
+        turned = new.rotation.mT @ (old.rotation @ coef)
         shed = (new.straight @ turned - old.straight @ coef)[..., 0]
-        # Rounding must not stir a line that was left out: backfitting would forget its sweeps.
-        shed[held, 1] = 0.0
         coef[:] = turned
         self.joint_coef[self.goals[at].lines] += shed[:, 1]
         self.joint_coef[0] += shed[:, 0].sum()

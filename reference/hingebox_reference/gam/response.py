@@ -1,13 +1,46 @@
 """The response, and the deviance as a function of the predictors (spec/gam.md, G11)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.gam.backfitting import Quadratic
+from hingebox_reference.gam.lines import weighted_products
 from hingebox_reference.glm.families import FAMILIES, FamilyName, softmax
 
 # No row's working weight falls below this share of its weight in the constant model.
 LEAST_CURVATURE = 1e-10
+
+
+class Quadratic(NamedTuple):
+    """The deviance near the current fit. Arrays are predictors by rows, and include the weights."""
+
+    slopes: Floats
+    curvatures: Floats
+    probabilities: Floats | None = None
+    """With three or more classes, these couple the predictors."""
+    weights: Floats | None = None
+
+    def times(self, change: Floats) -> Floats:
+        """Return the fall of the slopes that a change of the predictors brings."""
+        if self.probabilities is None or self.weights is None:
+            return self.curvatures * change
+        centred = change - np.einsum("kn,kn->n", self.probabilities, change)
+        fall: Floats = self.weights * self.probabilities * centred
+        return fall
+
+    def products(self, functions: list[Floats], rows: slice) -> Floats:
+        """Return the Hessian for the coefficients of each predictor's functions, on some rows."""
+        if self.probabilities is None or self.weights is None:
+            return weighted_products(functions[0], self.curvatures[0, rows])
+        weights = self.weights[rows]
+        pairs = list(zip(functions, self.probabilities[:, rows], strict=True))
+        products = -weighted_products(np.concatenate([f * shares for f, shares in pairs]), weights)
+        end = 0
+        for own, shares in pairs:
+            start, end = end, end + len(own)
+            products[start:end, start:end] += weighted_products(own, weights * shares)
+        return products
 
 
 class Response:
@@ -20,6 +53,8 @@ class Response:
         self.name, self.weights, self._family = name, weights, FAMILIES[name]
         self.n_rows = float(weights.sum())
         self.origin, self.unit = 0.0, 1.0
+        self.starts_even = offset is None or self.has_fixed_weights
+        """Whether the first working weights are a multiple of the rows' own."""
         self.offset = np.zeros(len(y)) if offset is None else offset
         if name == "gaussian":
             y, self.offset = self._standardized(y - self.offset), np.zeros(len(y))

@@ -1,15 +1,16 @@
 """Local scoring: Newton's method, with backfitting for each step (spec/gam.md, G11 and G12)."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.gam.backfitting import Quadratic, backfit
+from hingebox_reference.gam.backfitting import backfit
 from hingebox_reference.gam.design import Design
 from hingebox_reference.gam.kernels import GamKernels
 from hingebox_reference.gam.predictor import Predictor
-from hingebox_reference.gam.response import Response
+from hingebox_reference.gam.response import Quadratic, Response
 from hingebox_reference.gam.smoothers import Scales
 from hingebox_reference.progress import Progress
 from hingebox_reference.ties import tie_tolerance
@@ -24,8 +25,9 @@ CLASS_CAUTION = 0.5
 SEARCH_STEPS = 25
 # The search ends with a step that moves less than this many dispersions.
 SEARCH_MOVEMENT = 0.1
-# Steps that grow again from so small a one are chasing a separated outlier, so matching df ends.
-MATCH_MOVEMENT = 1e-3
+# Matching df ends when the steps grow again from so small a one, or for the third time. They are
+# then chasing a separated outlier, and each turn of that chase magnifies rounding error.
+MATCH_MOVEMENT, MOST_RELAPSES = 1e-3, 3
 SWEEP_TOLERANCE, STEP_TOLERANCE, ROUGH_SHARE = 1e-10, 1e-8, 1e-2
 MAX_HALVINGS = 60
 
@@ -53,14 +55,14 @@ def local_scoring(
     values, deviance = response.null_predictors, response.null_deviance
     least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
     steps: list[Step] = []
-    converged, n_matched, last_movement = False, SEARCH_STEPS, np.inf
+    movements: list[float] = []
+    converged, matching = False, True
     while len(steps) < max_steps and not converged:
         quadratic = response.quadratic(values)
         if not (steps and response.has_fixed_weights):
+            are_even = response.starts_even and not steps
             for predictor, weights in zip(predictors, quadratic.curvatures, strict=True):
-                predictor.reweigh(
-                    weights, len(steps) < n_matched, searching, response.has_fixed_weights
-                )
+                predictor.reweigh(weights, matching, searching, are_even)
         price = None
         if searching and steps:
             price = _price(design, response, predictors[0].df(), deviance)
@@ -86,13 +88,20 @@ def local_scoring(
         converged = is_still and not halvings and (price is not None or not searching)
         if price is not None:
             searching = fit.movement > SEARCH_MOVEMENT * price and len(steps) < SEARCH_STEPS
-        if not searching and last_movement <= min(fit.movement, MATCH_MOVEMENT):
-            n_matched = min(n_matched, len(steps))
-        last_movement = fit.movement
+        movements.append(fit.movement)
+        matching = (
+            matching and len(steps) < SEARCH_STEPS and (searching or not _is_chase(movements))
+        )
     if response.name == "gamma":
         deviance = response.pearson(response.quadratic(values))
     dispersion = _dispersion(design, response, predictors[0].df(), deviance)
     return Scored(predictors, tuple(steps), converged, dispersion)
+
+
+def _is_chase(movements: list[float]) -> bool:
+    rises = [False, *(later >= earlier for earlier, later in pairwise(movements))]
+    n_relapses = sum(now and not before for before, now in pairwise(rises))
+    return rises[-1] and (movements[-2] <= MATCH_MOVEMENT or n_relapses >= MOST_RELAPSES)
 
 
 def _scales(design: Design, response: Response, level: float) -> Scales:

@@ -62,19 +62,19 @@ def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
         )
     else:
         df = np.minimum(wanted, available * np.where(is_auto, 0.75, 1.0))
-        last = batch.squares[np.arange(len(df)), (np.ceil(df).astype(int) - 1).clip(0)]
+        last = batch.squares[np.arange(len(df)), np.maximum(np.ceil(df).astype(int) - 1, 0)]
         least = np.maximum(last, 1e-3) * max(scales.bend_ridge / scales.n_rows, 1e-7 * scales.level)
     return Goals(np.array([plan.line for plan in plans]), is_auto, df, least)
 
 
-def own_spectrum(batch: Batch) -> Spectrum:
-    """Under the rows' own weights, the bends are uncorrelated as they are."""
+def even_spectrum(batch: Batch, level: float) -> Spectrum:
+    """Under a multiple of the rows' own weights, the bends are uncorrelated as they are."""
     if batch.basis is None:
-        return Spectrum(batch.squares)
+        return Spectrum(level * batch.squares)
     n_terms, size = batch.squares.shape
     rotation = np.broadcast_to(np.eye(size), (n_terms, size, size))
-    directions = np.ascontiguousarray(batch.basis[..., 2:].transpose(0, 2, 1))
-    return Spectrum(batch.squares, rotation, np.zeros((n_terms, 2, size)), directions)
+    directions = np.ascontiguousarray(batch.basis[..., 2:].mT)
+    return Spectrum(level * batch.squares, rotation, np.zeros((n_terms, 2, size)), directions)
 
 
 def decompose(
@@ -96,16 +96,15 @@ def decompose(
     own, shared = products[:, :2, :2], products[:, :2, 2:]
     straight = np.linalg.solve(own + np.diag([0.0, ridge]), shared)
     if held.any() and old and old.straight is not None and old.rotation is not None:
-        kept = old.straight @ old.rotation.transpose(0, 2, 1)
+        kept = old.straight @ old.rotation.mT
         kept[:, 0] = (shared[:, 0] - own[:, 0, 1:] * kept[:, 1]) / own[:, 0, :1]
         straight[held] = kept[held]
-    shed = straight.transpose(0, 2, 1) @ (shared - own @ straight / 2)
-    information, rotation = np.linalg.eigh(products[:, 2:, 2:] - shed - shed.transpose(0, 2, 1))
-    information, rotation = information[:, ::-1].clip(0.0), rotation[..., ::-1]
-    straight = straight @ rotation
-    functions = np.concatenate([-straight, rotation], axis=1)
-    directions = functions.transpose(0, 2, 1) @ basis.transpose(0, 2, 1)
-    return Spectrum(information, rotation, straight, directions)
+    shed = straight.mT @ (shared - own @ straight / 2)
+    information, rotation = kernels.diagonalize(products[:, 2:, 2:] - shed - shed.mT)
+    turned: Floats = straight @ rotation
+    functions = np.concatenate([-turned, rotation], axis=1)
+    directions = functions.mT @ basis.mT
+    return Spectrum(np.maximum(information, 0.0), rotation, turned, directions)
 
 
 def match_df(information: Floats, goals: Goals) -> Floats:

@@ -1,19 +1,22 @@
 """Bases of cubic splines whose roughness is the sum of squared coefficients (spec/gam.md, G4).
 
-All splines of a model are handled in one batch, padded to the same size. A function is a list of
-four Bézier values for each cell; one more cell at the end holds the gaps.
+A function is a list of four Bézier values for each cell. In a fit, all splines are padded to the
+same number of cells, of which the last holds the gaps.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.gam.curves import Curve
 from hingebox_reference.gam.knots import Spread
+from hingebox_reference.gam.lines import inverse_cholesky
 
-# Every coefficient is penalized by this share of its weight, which bounds the condition number.
-LEAST_PENALTY = 1e-9
+# Every coefficient is penalized by this share of its weight. That bounds the condition number:
+# beside a far outlier, the smoothest bend still has nine correct digits.
+LEAST_PENALTY = 1e-7
 
 _BINOMIALS = np.outer([1.0, 3.0, 3.0, 1.0], [1.0, 3.0, 3.0, 1.0])
 _POWERS = np.add.outer(np.arange(4), np.arange(4))
@@ -31,103 +34,78 @@ class Spline(NamedTuple):
     def curve(self, by_cell: Floats) -> Curve:
         """Turn functions from the padded form of the fit into the form that a model keeps."""
         n_cells = len(self.knots) - 1
-        kept = np.arange(3 * n_cells + 1)
-        kept += np.minimum(kept // 3, n_cells - 1)
-        return Curve(self.column, self.knots, by_cell[:, kept], by_cell[:, -4], self.is_cyclic)
+        controls = by_cell.take(_unshared(n_cells), axis=1)
+        return Curve(self.column, self.knots, controls, by_cell[:, -4], self.is_cyclic)
+
+
+@cache
+def _unshared(n_cells: int) -> Ints:
+    """Number the Bézier values, leaving out each one that the next cell repeats."""
+    kept = np.arange(3 * n_cells + 1)
+    return kept + np.minimum(kept // 3, n_cells - 1)
 
 
 def gram(basis: Floats, moments: Floats) -> Floats:
-    """Return each spline's weighted products of basis functions, from its moments by cell."""
-    n_splines, _, size = basis.shape
-    weighted = (moments[..., _POWERS] * _BINOMIALS) @ basis.reshape(n_splines, -1, 4, size)
-    products: Floats = basis.transpose(0, 2, 1) @ weighted.reshape(basis.shape)
+    """Return the weighted products of functions, from the moments by cell; also for a batch."""
+    by_cell = basis.reshape(*moments.shape[:-1], 4, -1)
+    weighted = (moments.take(_POWERS, axis=-1) * _BINOMIALS) @ by_cell
+    products: Floats = basis.mT @ weighted.reshape(basis.shape)
     return products
 
 
-def spline_bases(splines: list[Spline], moments: Floats) -> tuple[Floats, Floats]:
-    """Return the constant, the standardized line, and then bends from the smoothest on.
+def spline_basis(spline: Spline, moments: Floats) -> tuple[Floats, Floats]:
+    """Return as columns the constant, the standardized line, and bends from the smoothest on.
 
     Bends have roughness 1, and are uncorrelated with each other and with the first two. Also
-    return each bend's weighted sum of squares.
+    return each bend's weighted sum of squares. A cyclic spline's line is 0.
     """
-    n_splines, n_cells = len(splines), moments.shape[1] - 1
-    widths, numbers, straight, lines = _layout(splines, n_cells)
-    size = n_cells + 3
-    local = _bezier_values(widths)
-    b_splines = local @ (numbers[..., None] == np.arange(size))
-    scales = np.sqrt(np.array([[s.stiffness] for s in splines]) / widths[:, 2:-2].clip(1e-30) ** 3)
-    bends = (_BENDS @ b_splines * scales[..., None, None]).reshape(n_splines, -1, size)
-    b_splines = b_splines.reshape(n_splines, -1, size)
+    _, knots, is_cyclic, spread, stiffness = spline
+    widths = np.diff(knots) / (knots[-1] - knots[0])
+    by_cell = _b_splines(widths, is_cyclic)
+    b_splines = np.concatenate(by_cell)
+    bending = np.concatenate(_BENDS @ by_cell * np.sqrt(stiffness / widths**3)[:, None, None])
+    data = gram(b_splines, moments)
+    penalty_root = np.vstack([bending, np.diag(np.sqrt(LEAST_PENALTY * data.diagonal()))])
 
-    data, penalty = gram(b_splines, moments[:, :-1]), bends.transpose(0, 2, 1) @ bends
-    diagonal = np.arange(size)
-    unused = straight[..., 0] == 0
-    penalty[:, diagonal, diagonal] += LEAST_PENALTY * data[:, diagonal, diagonal] + unused
-    norms = np.sqrt((data + penalty)[:, diagonal, diagonal])[:, None]
-    factor = np.linalg.cholesky((data + penalty) / norms / norms.transpose(0, 2, 1))
-    whiten = np.linalg.inv(factor) / norms
-
-    # The constant and the line get the eigenvalue 2, and so come last.
-    free = factor.transpose(0, 2, 1) @ (straight * norms.transpose(0, 2, 1))
-    free, _ = np.linalg.qr(free)
-    free[[s.is_cyclic for s in splines], :, 1] = 0.0
-    onto_free = free @ free.transpose(0, 2, 1)
-    others = whiten - onto_free @ whiten
-    shares, vectors = np.linalg.eigh(others @ penalty @ others.transpose(0, 2, 1) + 2 * onto_free)
-    shares, vectors = shares[:, :-1].clip(LEAST_PENALTY / 2), vectors[..., :-1]
-    vectors = vectors * ((shares < 1.5) / np.sqrt(shares))[:, None]
-    if not any(s.is_cyclic for s in splines):
-        shares, vectors = shares[:, :-1], vectors[..., :-1]
-
-    basis = np.zeros((n_splines, 4 * n_cells + 4, 2 + shares.shape[1]))
-    basis[:, :, 0] = 1.0
-    basis[:, :-4, 1] = lines
-    basis[:, :-4, 2:] = b_splines @ (whiten.transpose(0, 2, 1) @ vectors)
-    return basis, (1.0 / shares - 1.0).clip(0.0)
+    line = np.zeros(len(knots)) if is_cyclic else spread.standardize(knots)
+    straight = np.ones((len(data), 1 if is_cyclic else 2))
+    if not is_cyclic:
+        straight[:, 1] = np.convolve(np.pad(line, 2, "edge"), np.ones(3), "valid") / 3
+    bends, squares = _bends(data, penalty_root, straight)
+    lines = (line[:-1, None] + np.diff(line)[:, None] * np.arange(4) / 3).ravel()
+    return np.column_stack([np.ones(len(lines)), lines, b_splines @ bends]), squares
 
 
-def _layout(splines: list[Spline], n_cells: int) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return the cells' widths with two more at each end, the numbers of each cell's B-splines,
-    the B-spline coefficients of the constant and the line, and the line's Bézier values."""
-    widths = np.zeros((len(splines), n_cells + 4))
-    numbers = np.full((len(splines), n_cells, 4), -1.0)
-    straight = np.zeros((len(splines), n_cells + 3, 2))
-    padded = np.zeros((len(splines), n_cells + 5))
-    in_order = np.add.outer(np.arange(n_cells), np.arange(4))
-    for at, (_, knots, is_cyclic, spread, _) in enumerate(splines):
-        count = len(knots) - 1
-        own = (knots[1:] - knots[:-1]) / (knots[-1] - knots[0])
-        if is_cyclic:
-            widths[at, : count + 4] = own[np.arange(-2, count + 2) % count]
-            numbers[at, :count], straight[at, :count, 0] = in_order[:count] % count, 1.0
-        else:
-            widths[at, 2 : count + 2] = own
-            numbers[at, :count], straight[at, : count + 3, 0] = in_order[:count], 1.0
-            line = spread.standardize(knots)
-            padded[at, :2], padded[at, 2 : count + 3], padded[at, count + 3 :] = (
-                line[0],
-                line,
-                line[-1],
-            )
-    straight[..., 1] = (padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]) / 3 * straight[..., 0]
-    left, right = padded[:, 2:-3, None], padded[:, 3:-2, None]
-    lines = left + (right - left) * np.arange(4) / 3
-    return widths, numbers, straight, lines.reshape(len(splines), -1)
+def _bends(data: Floats, penalty_root: Floats, straight: Floats) -> tuple[Floats, Floats]:
+    """Return the bends' B-spline coefficients, and their sums of squares.
+
+    They are the eigenvectors of the penalty's share in data plus penalty. The straight functions
+    are given a share of 2, which sets them apart. The root is whitened before it is squared: in
+    the penalty itself, a smooth function's roughness is a small difference of large numbers.
+    """
+    straight = straight / np.sqrt((data @ straight * straight).sum(axis=0) + 1e-300)
+    along, whiten = data @ straight, inverse_cholesky(data + penalty_root.T @ penalty_root)
+    whitened = np.vstack([penalty_root, np.sqrt(2.0) * along.T]) @ whiten.T
+    shares, vectors = np.linalg.eigh(whitened.T @ whitened)
+    n_bends = len(data) - len(straight.T)
+    shares = np.maximum(shares[:n_bends], LEAST_PENALTY / 2)
+    coef = whiten.T @ vectors[:, :n_bends] / np.sqrt(shares)
+    return coef - straight @ (along.T @ coef), np.maximum(1.0 / shares - 1.0, 0.0)
 
 
-def _bezier_values(widths: Floats) -> Floats:
-    """Return, for each cell, the four Bézier values of each of its four B-splines."""
-    far_left, left, own, right, far_right = (
-        widths[:, shift : widths.shape[1] - 4 + shift] for shift in range(5)
-    )
-    own = own.clip(1e-30)
-    rows = np.zeros((6, *own.shape, 4))
-    rows[0, ..., 0], rows[0, ..., 1] = own, far_left + left
-    rows[1, ..., 1], rows[1, ..., 2] = own + right, left
-    rows[2, ..., 1], rows[2, ..., 2] = right, left + own
-    rows[3, ..., 2], rows[3, ..., 3] = right + far_right, own
-    rows[:4] /= rows[:4].sum(axis=-1, keepdims=True)
-    left, own, right = left[..., None], own[..., None], right[..., None]
-    rows[4] = (own * rows[0] + left * rows[1]) / (left + own)
-    rows[5] = (right * rows[2] + own * rows[3]) / (own + right)
-    return rows[[4, 1, 2, 5]].transpose(1, 2, 0, 3)
+def _b_splines(widths: Floats, is_cyclic: bool) -> Floats:
+    """Return cells by Bézier values by B-splines."""
+    count = len(widths)
+    padded = np.pad(widths, 2, "wrap" if is_cyclic else "constant")[:, None]
+    far_left, left, own, right, far_right = (padded[shift : shift + count] for shift in range(5))
+    size = count if is_cyclic else count + 3
+    a, b, c, d = (np.eye(size)[(np.arange(count) + k) % size] for k in range(4))
+
+    def between(low: Floats, high: Floats, past_low: Floats, before_high: Floats) -> Floats:
+        mixed: Floats = (before_high * low + past_low * high) / (past_low + before_high)
+        return mixed
+
+    second, third = between(b, c, left, own + right), between(b, c, left + own, right)
+    first = between(between(a, b, far_left + left, own), second, left, own)
+    fourth = between(third, between(c, d, own, right + far_right), own, right)
+    return np.stack([first, second, third, fourth], axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.gam.curves import Curve, Shape
 from hingebox_reference.gam.design import Batch, Plan, gap_share
-from hingebox_reference.gam.lines import penalized_inverse
+from hingebox_reference.gam.lines import inverse_root
 from hingebox_reference.gam.model import Statistics
 from hingebox_reference.gam.predictor import Predictor
 
@@ -52,7 +52,7 @@ def read_terms(
     """`unit` is that of the standardized response; `budget` bounds the joint bends and levels."""
     design, smooths = predictor.design, _smooths(predictor)
     penalties = np.append(0.0, np.full(len(design.joint) - 1, predictor.scales.ridge))
-    errors = np.sqrt(dispersion * penalized_inverse(predictor.products, penalties).diagonal())
+    errors = np.sqrt(dispersion * (inverse_root(predictor.products, penalties) ** 2).sum(axis=0))
     joint_df, share = predictor.joint_df(), budget // max(len(smooths), 1)
     readings = []
     for at, plan in enumerate(design.plans):

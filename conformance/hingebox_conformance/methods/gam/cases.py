@@ -65,6 +65,10 @@ def _smoothing() -> Iterator[Described]:
     yield "fixed beside automatic", "G8 G9", "choosing a df that was given", mixed
     related = np.column_stack([X[:, 0], X[:, 0] + X[:, 1] / 4]).round(3)
     yield "related inputs", "G10", "stopping while sweeps still creep", _ask(related, y)
+    close = np.column_stack([X[:, 0], X[:, 0] + X[:, 1] / 9]).round(3)
+    yield "close inputs", "G10", "no leap over the core", _ask(close, y, None)
+    heavy = _ask(related, y, 6.0, "gamma")._replace(y=np.exp(y).round(3), weights=np.full(60, 1e4))
+    yield "related inputs, large N", "G10", "no leap over the history", heavy
     x, wave = _sample(260, 1)
     skewed = _ask(np.exp(6 * x[:, 0]).round(4), wave)
     yield "skewed input", "G2 G3", "knots evenly spaced in value or in rank", skewed
@@ -95,6 +99,7 @@ def _tables() -> Iterator[Described]:
         x, wave = _sample(n_rows, n_rows)
         yield f"{n_rows} rows", "C1", "a vector loop's remainder", _ask(x[:, 0], wave, None)
     yield "constant y", "G11", "dividing by a spread of 0", _ask(X[:20], np.full(20, 0.1), None)
+    yield "exact line", "C2 G8", "the lowest of tied penalties", _ask(range(99), range(99), None)
     empty = np.column_stack([np.ones(20), np.full(20, np.nan), X[:20, 0]])
     yield "constant and empty columns", "G1", "a term with nothing to fit", _ask(empty, y[:20])
     yield "copied column", "G6", "a singular joint fit", _ask(X[:, [0, 0]], y)
