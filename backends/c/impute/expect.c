@@ -11,7 +11,9 @@
 #include "hingebox.h"
 
 enum { TILE = 4, PIVOTS_IN_ROOT = 4, PIVOTS_PER_LOG = 8, CELLS_PER_POLL = 2048 };
-#define EACH_ROW _Pragma("GCC unroll 4") for (int r = 0; r < TILE; r++)
+#define EACH_ROW for (int r = 0; r < TILE; r++)
+/* Inlined into one function, the steps would run no faster, and take far longer to compile. */
+#define STEP static __attribute__((noinline)) void
 
 typedef struct {
     const hb_impute_mixture *mixtures;

@@ -51,7 +51,7 @@ static void HB_ISA(load)(group *g, const hb_impute_mixture *mixture, int64_t wid
 }
 
 /* Put the gaps' conditional means in x, and in `shares` what they add to the log densities. */
-HB_INLINE void HB_ISA(solve)(group *g, const tile *t, int64_t side) {
+STEP HB_ISA(solve)(group *g, const tile *t, int64_t side) {
     int64_t k = t->n_gaps;
     cell(*x)[TILE] = g->x, (*factor)[TILE] = g->factor, (*scaled)[TILE] = g->scratch, zero = {0};
     EACH_ROW g->shares[r] = zero;
@@ -90,7 +90,7 @@ HB_INLINE void HB_ISA(solve)(group *g, const tile *t, int64_t side) {
 
 #if HB_WIDTH > 1
 /* Add the log densities of the rows with 0 at their gaps. */
-HB_INLINE void HB_ISA(add_densities)(group *g, const tile *t, int64_t side) {
+STEP HB_ISA(add_densities)(group *g, const tile *t, int64_t side) {
     cell density[TILE], sum[TILE];
     EACH_ROW density[r] = g->shares[r];
     for (int64_t a = 0; a < t->n_listed; a++) {
@@ -117,7 +117,7 @@ HB_INLINE lanes HB_ISA(product)(const group *g, int64_t k, int64_t first, int64_
 
 /* Turn log densities into shares of 1. Each lacks the root of its determinant, of which the first
  * few factors, too few to overflow, need no logarithm. */
-HB_INLINE void HB_ISA(normalise)(clusters all, int64_t k) {
+STEP HB_ISA(normalise)(clusters all, int64_t k) {
     lanes most[TILE], total[TILE], value;
     double highest[TILE];
     for (int64_t first = PIVOTS_IN_ROOT; first < k; first += PIVOTS_PER_LOG) EACH_LANES EACH_ROW {
@@ -173,7 +173,7 @@ HB_INLINE void HB_ISA(fill)(clusters all, tile *t, int64_t side) {
 #endif
 }
 
-HB_INLINE void HB_ISA(add_moments)(group *g, const tile *t, int64_t side) {
+STEP HB_ISA(add_moments)(group *g, const tile *t, int64_t side) {
     int64_t k = t->n_gaps;
     cell weight[TILE], weighted[TILE], *sums[TILE], zero = {0};
     EACH_ROW weight[r] = g->shares[r] * t->weights[r];

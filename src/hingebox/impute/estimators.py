@@ -1,7 +1,7 @@
 """The imputer."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,9 @@ from hingebox_reference.impute.settings import MOST_ROUNDS, STRATEGIES, ImputeSe
 if TYPE_CHECKING:
     import pandas as pd
 
+# Larger samples fill a little better, and cost little beside filling a large table.
+SAMPLE_DIVISOR, SAMPLE_LIMITS = 8, (1000, 2500)
+
 
 def impute_kernels(n_jobs: int | None = None) -> Kernels:
     return Kernels.chosen_by(partial(load_backend().kernels, n_threads=thread_count(n_jobs)))
@@ -45,9 +48,9 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         Stop when no column's fills move by this many of its standard deviations.
     cv : int, splitter or list of splits
         The folds on which "auto" fits and weighs its models, and "cart" prunes its trees.
-    max_rows : int or None
+    max_rows : int, "auto" or None
         In "auto", each fold learns from its own sample of about this many rows, and tests on half
-        as many. None uses all.
+        as many. "auto" is an eighth of the table, but from 1,000 to 2,500. None uses all.
     categorical_features : list of names or positions
         Columns of numbers that are really codes.
     weight_kind : "auto", "counts" or "relative"
@@ -62,7 +65,7 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         "max_iter": whole(1, MOST_ROUNDS),
         "tol": number(0.0, ends="()"),
         "cv": CV,
-        "max_rows": NONE | whole(2),
+        "max_rows": one_of("auto") | NONE | whole(2),
     }
 
     def __init__(
@@ -73,7 +76,7 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         max_iter: int = 100,
         tol: float = 0.01,
         cv: Any = 4,
-        max_rows: int | None = 1000,
+        max_rows: int | Literal["auto"] | None = "auto",
         categorical_features: Any = None,
         weight_kind: str = "auto",
         random_state: Any = 0,
@@ -143,7 +146,8 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         if self.strategy != "auto" or self.max_rows is None:
             return folds
         sample = partial(_sample, training=training, random=random)
-        most = int(self.max_rows)
+        fitting = np.clip(training.schema.n_rows // SAMPLE_DIVISOR, *SAMPLE_LIMITS)
+        most = int(fitting if self.max_rows == "auto" else self.max_rows)
         return [Fold(sample(train, most), sample(test, most // 2)) for train, test in folds]
 
     def _indicators(self, names: list[str]) -> dict[str, int]:
