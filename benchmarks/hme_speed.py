@@ -44,7 +44,7 @@ fit <- function() {
 for (seed in 1:10) if (is.null(try(emit("seconds", seconds(fit, 0.3)), silent = TRUE))) break
 emit("passes", model@iter)
 """
-CLASS_SIZES = [(100, 5, 2), (100, 10, 2), (1000, 5, 2), (1000, 5, 3), (10_000, 5, 2)]
+CLASS_SIZES = [(100, 5, 2), (100, 10, 2), (1000, 5, 2), (1000, 5, 3), (4000, 5, 2)]
 UNPENALIZED = {"expert_ridge": 0.0, "gate_ridge": 0.0, "variance_penalty": 0.0}
 
 

@@ -80,9 +80,8 @@ def _grown_like_a_tree(objective: Objective) -> Parameters:
         for axis in np.eye(len(sizes) + 1)[tried]:
             gates[:] = cut = _cuts(objective.sample.design, shares, axis[None], level)
             cuts.append(cut)
-            gains.append(
-                objective.at(parameters, kept=kept).gains.reshape(len(cut), -1).sum(axis=1)
-            )
+            point = objective.at(parameters, kept=kept)
+            gains.append(point.gains.reshape(level.n_gates, -1).sum(axis=1))
         for gate, scores in enumerate(np.transpose(gains).tolist()):
             gates[gate] = cuts[first_highest(scores, 1e-9 * objective.n_rows)][gate]
     return parameters
