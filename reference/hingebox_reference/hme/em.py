@@ -17,7 +17,7 @@ ROUNDING = 1e-11
 """For each row: a change of the objective that is too small to trust."""
 MAX_HALVINGS = 30
 MAX_VARIANCE = 1e12
-LIMIT_FACTOR = 4.0
+CAP_FACTOR = 4.0
 CYCLES_PER_RENEWAL = 3
 """For classes, new matrices cost far more than the rest of a pass, and old ones serve as well."""
 
@@ -28,7 +28,7 @@ class Run(NamedTuple):
     """At the start, and after each pass."""
     log_likelihoods: tuple[float, ...]
     converged: bool = False
-    limit: float = LIMIT_FACTOR
+    cap: float = CAP_FACTOR
     """The longest leap that acceleration may try next."""
     age: int = 0
     """The cycles since the point's matrices were new."""
@@ -44,7 +44,7 @@ class Run(NamedTuple):
     def after(self, point: Point) -> "Run":
         objectives = *self.objectives, point.objective
         log_likelihoods = *self.log_likelihoods, point.log_likelihood
-        return Run(point, objectives, log_likelihoods, False, self.limit, self.age)
+        return Run(point, objectives, log_likelihoods, False, self.cap, self.age)
 
 
 def advance(
@@ -94,15 +94,15 @@ def _accelerated_cycle(objective: Objective, run: Run, kept: Any) -> Run:
     velocity, bend = path[1] - path[0], path[2] - 2.0 * path[1] + path[0]
     ratio = math.sqrt(float(velocity @ velocity) / max(float(bend @ bend), 1e-300))
     # On a coarse scale, so that rounding errors cannot steer the run.
-    length = min(2.0 ** (round(2.0 * math.log2(max(ratio, 1.0))) / 2.0), run.limit)
+    length = min(2.0 ** (round(2.0 * math.log2(max(ratio, 1.0))) / 2.0), run.cap)
     if length == 1.0:
         return run
     leap = _unflat(path[0] + 2.0 * length * velocity + length**2 * bend, run.point.parameters)
     landed = objective.at(objective.at(leap, kept=kept).proposal, kept=kept)
     if landed.objective > run.point.objective + ROUNDING * objective.n_rows:
-        limit = run.limit * LIMIT_FACTOR if length == run.limit else run.limit
-        return run.after(landed)._replace(limit=limit)
-    return run._replace(limit=max(length / LIMIT_FACTOR, 2.0))
+        cap = run.cap * CAP_FACTOR if length == run.cap else run.cap
+        return run.after(landed)._replace(cap=cap)
+    return run._replace(cap=max(length / CAP_FACTOR, 2.0))
 
 
 def _flat(parameters: Parameters) -> Floats:
