@@ -24,7 +24,9 @@ class Rows(NamedTuple):
     """For a batch of one surface, in place of the cells: its basis functions by rows."""
 
     def take(self, rows: slice) -> "Rows":
-        places, dense = (None if array is None else array[:, rows].copy() for array in (self.places, self.dense))
+        places, dense = (
+            None if array is None else array[:, rows].copy() for array in (self.places, self.dense)
+        )
         return Rows(self.n_cells, self.cells[:, rows].copy(), places, dense)
 
 
