@@ -47,6 +47,7 @@ DELICATE_SEEDS = {
     "copied columns with gaps": 109623,
     "a valley between a spline and a cycle": 2800,
     "a far outlier": 58,
+    "a surface on one row": 703315,
 }
 
 

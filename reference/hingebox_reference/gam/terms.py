@@ -14,6 +14,8 @@ from hingebox_reference.gam.predictor import Predictor
 
 # Of the directions that a term's smoother keeps a quarter of, at most so many are joint.
 JOINT_BENDS, JOINT_LEVELS, JOINT_BUDGET = 4, 32, 160
+# Less information than this is rounding error, which must not enter the bands.
+LEAST_INFORMATION = 1e-9
 
 
 class Reading(NamedTuple):
@@ -39,11 +41,8 @@ class _Smooth(NamedTuple):
     bends: Floats
     """The coefficients of the basis's constant, line and bends, in each direction."""
     directions: Floats | None
-
-    @property
-    def cautious_penalty(self) -> float:
-        """A term that was shrunk away could still be there, so its band keeps some width."""
-        return min(self.penalty, max(float(self.information.max()), 1e-300))
+    cautious_penalty: float
+    """A term that was shrunk away could still be there, so its band keeps some width."""
 
 
 def read_terms(
@@ -82,13 +81,22 @@ def _smooths(predictor: Predictor) -> dict[int, _Smooth]:
         information, rotation, straight, directions = predictor.spectra[number]
         coef, df = predictor.batch_coef[number], predictor.batch_df(number).tolist()
         penalties = predictor.batch_penalties[number].tolist()
-        bends = coef
+        most = np.maximum(information.max(axis=1), LEAST_INFORMATION * predictor.scales.level)
+        cautious, bends = np.minimum(penalties, most).tolist(), coef
         if rotation is not None and straight is not None:
             bends = np.concatenate([-straight, rotation], axis=1)
         for at, term in enumerate(batch.terms):
             own = None if directions is None else directions[at]
             smooths[term] = _Smooth(
-                batch, at, coef[at], information[at], penalties[at], df[at], bends[at], own
+                batch,
+                at,
+                coef[at],
+                information[at],
+                penalties[at],
+                df[at],
+                bends[at],
+                own,
+                cautious[at],
             )
     return smooths
 
