@@ -1,4 +1,5 @@
 /* The loops of curves.c over one strip of rows. x is padded to a multiple of 4 * HB_LANES. */
+#include "gam/controls.inc"
 
 /* Return whether the strip has gaps; they land in cell 0. */
 static bool HB_ISA(locate_strip)(const curve *own, double *restrict x, int64_t count,
@@ -48,10 +49,17 @@ static void HB_ISA(evaluate_strip)(const curve *own, double *restrict x, int64_t
     }
     for (int64_t f = 0; f < own->n_functions; f++, out += n_rows) {
         const double *controls = own->controls + f * own->n_controls;
-        for (int64_t i = 0; i < count; i++) {
-            const double *c = controls + 3 * cells[i];
-            out[i] = (c[0] * weights[0][i] + c[1] * weights[1][i]) +
-                     (c[2] * weights[2][i] + c[3] * weights[3][i]);
+        int64_t row = 0;
+        for (; row + 4 <= count; row += 4) {
+            four c[4];
+            HB_ISA(read_controls)(controls, 3, cells + row, c);
+            for (int k = 0; k < 4; k++) c[k] *= *(const four *)(weights[k] + row);
+            *(four *)(out + row) = (c[0] + c[1]) + (c[2] + c[3]);
+        }
+        for (; row < count; row++) {
+            const double *c = controls + 3 * cells[row];
+            out[row] = (c[0] * weights[0][row] + c[1] * weights[1][row]) +
+                       (c[2] * weights[2][row] + c[3] * weights[3][row]);
         }
         /* A gap's place is -FARTHEST, so it is among these. */
         for (int64_t k = 0; k < n_outside; k++) {

@@ -1,4 +1,5 @@
 /* The loops of sweep.c. */
+#include "gam/controls.inc"
 
 static bool HB_ISA(cells_are_valid)(const int32_t *cells, int64_t count, int64_t n_cells) {
     uint32_t highest = 0;
@@ -22,7 +23,6 @@ static void HB_ISA(add_moments)(const int32_t *cells, const double *places, cons
 
 static void HB_ISA(add_residuals)(const int32_t *cells, const double *places,
                                   const double *residuals, int64_t count, double *copies) {
-    typedef double four __attribute__((vector_size(32), aligned(8), may_alias));
     if (!places) {
         for (int64_t i = 0; i < count; i++)
             copies[cells[i] * (int64_t)COPIES + i % COPIES] += residuals[i];
@@ -39,15 +39,21 @@ static void HB_ISA(add_residuals)(const int32_t *cells, const double *places,
 
 static void HB_ISA(values)(const int32_t *cells, const double *places, const double *function,
                            int64_t count, double *restrict values) {
+#define BEZIER(c, t, u) \
+    ((c[0] * u + c[1] * (3.0 * t)) * (u * u) + (c[2] * (3.0 * u) + c[3] * t) * (t * t))
+    int64_t i = 0;
     if (!places)
-        for (int64_t i = 0; i < count; i++) values[i] = function[cells[i]];
-    else
-        for (int64_t i = 0; i < count; i++) {
-            const double *c = function + 4 * (int64_t)cells[i];
-            double t = places[i], u = 1.0 - t;
-            values[i] = (c[0] * u + c[1] * (3.0 * t)) * (u * u) +
-                        (c[2] * (3.0 * u) + c[3] * t) * (t * t);
-        }
+        for (; i < count; i++) values[i] = function[cells[i]];
+    for (; i + 4 <= count; i += 4) {
+        four c[4], t = *(const four *)(places + i), u = 1.0 - t;
+        HB_ISA(read_controls)(function, 4, cells + i, c);
+        *(four *)(values + i) = BEZIER(c, t, u);
+    }
+    for (; i < count; i++) {
+        const double *c = function + 4 * (int64_t)cells[i], t = places[i], u = 1.0 - t;
+        values[i] = BEZIER(c, t, u);
+    }
+#undef BEZIER
 }
 
 static void HB_ISA(apply)(const int32_t *cells, const double *places, const double *function,

@@ -10,7 +10,7 @@ from hingebox_reference.arrays import Floats, Ints
 
 # Past this many cell widths a curve stays level, so that no product overflows.
 FARTHEST = 1e30
-VALUES_PER_CHUNK = 100_000
+VALUES_PER_CHUNK = 50_000
 
 
 class Curve(NamedTuple):

@@ -93,19 +93,20 @@ def _summarize_rows(
 ) -> tuple[Floats, list[float]]:
     """Return the root of the joint covariance for a dispersion of 1, and each term's deviation."""
     bundle = Bundle([_scaled(reading.functions, slice(-1)) for reading in readings])
-    firsts, size = bundle.starts[:-1], bundle.starts[-1]
-    products, squares = np.zeros((size + 1, size + 1)), np.zeros(len(readings))
-    for rows, functions in bundle.chunks(values, kernels.evaluate):
-        squares += functions[firsts] ** 2 @ weights[rows]
-        roots = np.sqrt(working[rows])
-        functions *= roots
-        products[1:, 1:] += functions @ functions.T
-        products[1:, 0] += functions @ roots
-    products[0, 0] = working.sum()
-    joint = np.delete(np.arange(size + 1), np.add(firsts, 1))
-    penalties = [0.0, *(penalty for reading in readings for penalty in reading.penalties)]
+    effects = bundle.starts[:-1]
+    is_joint = np.ones(bundle.starts[-1], dtype=bool)
+    is_joint[effects] = False
+    penalties = np.array([0.0, *(penalty for own in readings for penalty in own.penalties)])
     # Only the lower triangle is filled in, and only that is read.
-    root = inverse_root(products[np.ix_(joint, joint)], np.array(penalties))
+    products, squares = np.zeros((len(penalties), len(penalties))), np.zeros(len(readings))
+    products[0, 0] = working.sum()
+    for rows, functions in bundle.chunks(values, kernels.evaluate):
+        squares += functions[effects] ** 2 @ weights[rows]
+        joint, roots = functions[is_joint], np.sqrt(working[rows])
+        joint *= roots
+        products[1:, 1:] += joint @ joint.T
+        products[1:, 0] += joint @ roots
+    root = inverse_root(products, penalties)
     return root[np.tri(len(root), dtype=bool)], np.sqrt(squares / weights.sum()).tolist()
 
 
