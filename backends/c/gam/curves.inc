@@ -51,10 +51,10 @@ static void HB_ISA(evaluate_strip)(const curve *own, double *restrict x, int64_t
         const double *controls = own->controls + f * own->n_controls;
         int64_t row = 0;
         for (; row + 4 <= count; row += 4) {
-            four c[4];
+            quartet c[4];
             HB_ISA(read_controls)(controls, 3, cells + row, c);
-            for (int k = 0; k < 4; k++) c[k] *= *(const four *)(weights[k] + row);
-            *(four *)(out + row) = (c[0] + c[1]) + (c[2] + c[3]);
+            for (int k = 0; k < 4; k++) c[k] *= *(const quartet *)(weights[k] + row);
+            *(quartet *)(out + row) = (c[0] + c[1]) + (c[2] + c[3]);
         }
         for (; row < count; row++) {
             const double *c = controls + 3 * cells[row];

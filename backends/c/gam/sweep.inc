@@ -29,10 +29,10 @@ static void HB_ISA(add_residuals)(const int32_t *cells, const double *places,
         return;
     }
     /* RESIDUAL_SCALES turns these products into Bernstein's. */
-    const four a = {1, 0, 0, 0}, b = {1, 1, 0, 0}, c = {1, 1, 1, 0};
+    const quartet a = {1, 0, 0, 0}, b = {1, 1, 0, 0}, c = {1, 1, 1, 0};
     _Pragma("GCC unroll 4") for (int64_t i = 0; i < count; i++) {
         double t = places[i];
-        four *sum = (four *)copies + cells[i] * (int64_t)COPIES + i % COPIES;
+        quartet *sum = (quartet *)copies + cells[i] * (int64_t)COPIES + i % COPIES;
         *sum += ((a - t) * (b - t)) * ((c - t) * residuals[i]);
     }
 }
@@ -45,9 +45,9 @@ static void HB_ISA(values)(const int32_t *cells, const double *places, const dou
     if (!places)
         for (; i < count; i++) values[i] = function[cells[i]];
     for (; i + 4 <= count; i += 4) {
-        four c[4], t = *(const four *)(places + i), u = 1.0 - t;
+        quartet c[4], t = *(const quartet *)(places + i), u = 1.0 - t;
         HB_ISA(read_controls)(function, 4, cells + i, c);
-        *(four *)(values + i) = BEZIER(c, t, u);
+        *(quartet *)(values + i) = BEZIER(c, t, u);
     }
     for (; i < count; i++) {
         const double *c = function + 4 * (int64_t)cells[i], t = places[i], u = 1.0 - t;
