@@ -23,21 +23,42 @@ KINDS = (
     "decimal commas",
     "blank rows",
     "IDs and timestamps",
+    "American timestamps",
+    "free text",
+    "cells of many lines",
+    "categories",
 )
 
 
-def write_file(kind: str, path: Path) -> None:
-    """Repeat a megabyte or two of rows, which is quicker than formatting them all."""
-    random = np.random.default_rng(0)
-    n_rows, n_numbers = (100, 2000) if kind == "wide" else (20_000, 10)
+def make_rows(kind: str, random: np.random.Generator) -> pd.DataFrame:
+    n_rows = 100 if kind == "wide" else 40_000
+    n_numbers = {"wide": 2000, "categories": 2}.get(kind, 10)
     frame = pd.DataFrame(random.normal(size=(n_rows, n_numbers)).round(5)).add_prefix("x")
-    if kind not in ("numbers", "wide"):
-        frame["city"] = random.choice(["Oslo", "São Paulo", "Pune", "Kyiv"], n_rows)
-        frame["smoker"] = random.random(n_rows) < 0.3
-        frame["seen"] = np.datetime64("2020-01-01") + random.integers(1500, size=n_rows)
+    cities = ["Oslo", "São Paulo", "Pune", "Kyiv"]
+    if kind in ("numbers", "wide"):
+        return frame
+    if kind == "categories":
+        return frame.join(pd.DataFrame(random.choice(cities, (n_rows, 10))).add_prefix("city"))
+    frame["city"] = random.choice(cities, n_rows)
+    frame["smoker"] = random.random(n_rows) < 0.3
+    frame["seen"] = np.datetime64("2020-01-01") + random.integers(1500, size=n_rows)
     if kind == "gaps and quotes":
         frame["income"] = random.choice(["$10,000 to $20,000", "less"], n_rows)
         frame = frame.mask(random.random(frame.shape) < 0.1)
+    if kind == "American timestamps":
+        clocks = pd.to_timedelta(random.integers(1440, size=n_rows), unit="min")
+        frame["seen"] = (frame["seen"] + clocks).dt.strftime("%-m/%-d/%Y %-I:%M %p")
+    if kind in ("free text", "cells of many lines"):
+        words = ["the", "parcel", "came", "late,", "but", "in", "good", "order"]
+        words.append("again." if kind == "free text" else '"again".\n')
+        frame["comment"] = list(map(" ".join, random.choice(words, (n_rows, 20)).tolist()))
+    return frame
+
+
+def write_file(kind: str, path: Path) -> None:
+    """Repeat a few megabytes of rows, which is quicker than formatting them all."""
+    frame = make_rows(kind, np.random.default_rng(0))
+    n_rows = len(frame)
     separator, mark = ";," if kind == "decimal commas" else ",."
     header, *lines = frame.to_csv(index=False, sep=separator, decimal=mark).splitlines(True)
     if kind == "blank rows":
@@ -61,8 +82,9 @@ def reading_row(kind: str, path: Path) -> list[str]:
         input_columns(read_table(path, Reading(), notes.append).frame, Reading(), notes.append)
 
     separator, mark = ";," if kind == "decimal commas" else ",."
-    theirs = seconds(lambda: pd.read_csv(path, sep=separator, decimal=mark), 0.0)
-    own = seconds(ours, 0.0)
+    calls = lambda: pd.read_csv(path, sep=separator, decimal=mark), ours
+    # In turn, so that a slow spell of the machine falls on both.
+    theirs, own = np.median([[seconds(call, 0.0, 1) for call in calls] for _ in range(7)], axis=0)
     return [kind, duration(theirs), duration(own), f"{own / theirs:.2f}"]
 
 

@@ -107,7 +107,7 @@ def test_pandas_and_the_row_by_row_parser_agree_on_damaged_files(either_way, mon
         text, target = damaged(seed), ["y", None][seed % 2]
         quick = outcome(text, target)
         with monkeypatch.context() as patch:
-            patch.setattr(RegularParser, "_parse", lambda *_: None)
+            patch.setattr(RegularParser, "_columns", lambda *_: None)
             patch.setattr(Sheet, "_plain_numbers", lambda _, cells: cells)
             slow = outcome(text, target)
         assert quick == slow or (isinstance(quick, str) and isinstance(slow, str)), seed

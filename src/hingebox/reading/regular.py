@@ -42,9 +42,10 @@ class RegularParser:
         self._verbatim = {at for at, name in enumerate(layout.names) if name in as_text}
         self._has_doubtful_gaps = False
         self.numbers: set[int] = set()
+        """The columns that begin with plain numbers only."""
         self._truths: Types = {}
         self._stamps: Types = {}
-        self._levels: Types = {}
+        self._n_levels: dict[int, int] = {}
         for at, cells in enumerate(layout.sample_columns()):
             found = set(cells) - self._gaps - GAPS_AMONG_NUMBERS
             is_free = bool(found) and at not in self._verbatim
@@ -54,30 +55,31 @@ class RegularParser:
             elif is_free and all(cell.lower() in TRUTH for cell in found):
                 self._truths[at] = "boolean"
             elif is_free and all(":" in cell and is_date(cell) for cell in found):
+                # Bytes are the quickest text to make, and stamps.py reads them by whole words.
                 n_words = -(-(max(map(len, found)) + SPARE_BYTES) // 8)
                 self._stamps[at] = f"S{8 * n_words}"
-            elif len(found) <= min(FEW_LEVELS, len(cells) // 2) and any(map(_is_word, found)):
-                self._levels[at] = "category"
+            elif len(found) < 0.98 * len(cells) and any(map(_is_word, found)):
+                self._n_levels[at] = len(found)
 
     def parse_file(self, path: Path, lines: Lines) -> Parsed | None:
         """Parse the `lines`, which are all below the header. Given a path, pandas uses threads."""
-        # Arrow's strings are quicker to make than categories, and Python's are slower.
-        levels = self._levels if pd.StringDtype().storage == "python" else {}
-        types = dict.fromkeys(self._verbatim, str) | levels | self._truths | self._stamps
-        options = {"skiprows": len(self._layout.top), "skipinitialspace": self._layout.is_padded}
+        types = dict.fromkeys(self._verbatim, str) | self._truths | self._stamps
+        # Here Arrow's strings are quicker to make than categories, and Python's are slower.
+        if pd.StringDtype().storage == "python":
+            types |= {at: "category" for at, n in self._n_levels.items() if n <= FEW_LEVELS}
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return self._parse(path.absolute(), lines, types, options)
+            return self._parse(path.absolute(), lines, types, self._layout.is_padded)
 
     def parse_block(self, data: bytes) -> Parsed | None:
         """Parse some of the rows. They alone cannot show a column's kind, so text stays text."""
-        others = set(range(len(self._layout.names))) - self.numbers
-        types = dict.fromkeys(others, str)
+        types: Types = dict.fromkeys(set(range(len(self._layout.names))) - self.numbers, str)
+        types |= dict.fromkeys(self._n_levels, "category") | self._stamps
         lines = Lines(data, 0, len(data), self._layout.separator)
-        options = {"skipinitialspace": True, "low_memory": False}
-        return self._parse(data, lines, types | self._levels | self._stamps, options)
+        parsed = None if self._layout.is_padded else self._parse(data, lines, types, False)
+        return parsed or self._parse(data, lines, types, is_padded=True)
 
     def _parse(
-        self, source: Path | bytes, lines: Lines, types: Types, options: dict[str, Any]
+        self, source: Path | bytes, lines: Lines, types: Types, is_padded: bool
     ) -> Parsed | None:
         # pandas 3.0 can loop forever on a padded line after a bare carriage return.
         if pd.__version__.startswith("3.0.") and (lines.has(b"\r ") or lines.has(b"\r\t")):
@@ -86,7 +88,7 @@ class RegularParser:
             counting = pool.submit(lines.census)
             if any("\n" in cell for row in self._layout.sample for cell in row):
                 pool.submit(lambda: lines.filled_rows)  # they will be needed
-            columns = self._columns(source, types, options)
+            columns = self._columns(source, types, is_padded)
         n_rows, n_separators, has_quotes, has_nul = counting.result()
         if columns is None or has_nul:
             return None
@@ -99,13 +101,13 @@ class RegularParser:
         for cells in filter(is_text, columns if has_quotes else ()):
             n_quoted, n_quotes = count_in_cells(cells, self._layout.separator + '"')
             n_separators -= n_quoted
-            if n_quotes and not options["skipinitialspace"] and _is_padded(cells):
+            if n_quotes and not is_padded and _has_padding(cells):
                 return None  # pandas took the marks around a padded cell for text
         is_full = len(rows) == len(columns[0]) and n_separators == len(rows) * (len(columns) - 1)
         is_regular = is_full and not has_blank_row(columns)
         return Parsed(Block(rows, columns), n_rows) if is_regular else None
 
-    def _columns(self, source: Path | bytes, types: Types, options: Any) -> list[Any] | None:
+    def _columns(self, source: Path | bytes, types: Types, is_padded: bool) -> list[Any] | None:
         """Call pandas; a second time if some columns turn out to need reading as text."""
         gaps: Any = self._gaps
         if self._verbatim or self._has_doubtful_gaps:
@@ -124,7 +126,9 @@ class RegularParser:
                 # With one column, an empty line is a row with a gap.
                 skip_blank_lines=len(self._layout.names) > 1,
                 compression=None,
-                **options,
+                skipinitialspace=is_padded,
+                skiprows=None if isinstance(source, bytes) else len(self._layout.top),
+                low_memory=not isinstance(source, bytes),
             )
         except (ValueError, IndexError, OverflowError):
             return None
@@ -132,10 +136,11 @@ class RegularParser:
             return None
         columns = [cells.values for _, cells in frame.items()]
         if again := [at for at, cells in enumerate(columns) if self._is_amiss(at, cells, types)]:
-            return self._columns(source, types | dict.fromkeys(again, str), options)
+            return self._columns(source, types | dict.fromkeys(again, str), is_padded)
         return columns
 
     def _is_amiss(self, at: int, cells: Any, types: Types) -> bool:
+        """Say whether a column has lost some of its text, without becoming what it should."""
         if types.get(at) in (str, "boolean") or cells.dtype.kind in "if":
             return False
         if cells.dtype.kind == "S":
@@ -149,5 +154,5 @@ def _is_word(cell: str) -> bool:
     return not is_number(cell) and cell.lower() not in TRUTH
 
 
-def _is_padded(cells: Any) -> bool:
+def _has_padding(cells: Any) -> bool:
     return cells.dtype.kind == "S" or bool(pd.Series(cells).str.startswith(" ").any())

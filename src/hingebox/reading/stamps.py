@@ -33,7 +33,7 @@ def read_stamps(name: str, rows: Any, pieces: Sequence[Any], spelling: Spelling)
     parts = [piece[n : n + PART_ROWS] for piece in pieces for n in range(0, len(piece), PART_ROWS)]
     with ThreadPoolExecutor(thread_count(-1)) as pool:
         keys, clocks = map(np.concatenate, zip(*pool.map(_split, parts), strict=True))
-    groups, found = pd.factorize(keys)
+    groups, found = pd.factorize(keys, size_hint=LEAST_ROWS)
     firsts = np.searchsorted(np.maximum.accumulate(groups), np.arange(len(found)))
     cells = (np.concatenate(pieces) if len(pieces) > 1 else pieces[0])[firsts]
     column = spelling.text(name, rows[firsts], cells).without(GAPS_AMONG_NUMBERS)
@@ -49,7 +49,9 @@ def read_stamps(name: str, rows: Any, pieces: Sequence[Any], spelling: Spelling)
     if clocks.max() >= 24 * _HOUR or np.isnat(moments := spelling.dates(column)).any():
         return None
     shifts = clocks.view("timedelta64[us]")
-    return (column.spread(moments) - shifts[firsts])[groups] + shifts
+    stamps = (column.spread(moments) - shifts[firsts]).take(groups)
+    stamps += shifts
+    return stamps
 
 
 def _split(cells: Any) -> tuple[Any, Any]:

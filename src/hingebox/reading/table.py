@@ -3,7 +3,7 @@
 import codecs
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -95,10 +95,6 @@ def _is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def _can_reopen(path: Path) -> bool:
-    return str(path) != "-" and path.is_file() and not path.resolve().is_relative_to("/dev/fd")
-
-
 def read_table(
     path: Path,
     reading: Reading,
@@ -115,10 +111,7 @@ def read_table(
         kept = [find_name(names, name, option) for option, name in needed.items()]
         dropped = set(find_names(names, reading.drop, "--drop")) - set(kept)
         declared = set(find_names(names, reading.categorical, "--categorical"))
-        whole = None
-        if isinstance(source.file, Sheet) and _is_utf8(reading.encoding) and _can_reopen(path):
-            whole = source.file.whole(path, declared)
-        blocks = [whole] if whole else [b for b in source.file.blocks(declared) if len(b.rows)]
+        blocks = _all_blocks(source, path, declared)
     if not blocks:
         raise InputError("The file has a header, but no rows.")
     rows = blocks[0].rows.append([block.rows for block in blocks[1:]])
@@ -138,6 +131,15 @@ def read_table(
     spare = names[source.layout.n_named :] if source.layout else []
     frame = frame.drop(columns=[n for n in spare if n in frame and frame[n].isna().all()])
     return FileTable(frame, source)
+
+
+def _all_blocks(source: Source, path: Path, as_text: Collection[str]) -> list[Block]:
+    """Return the rows in one block if pandas can read the file by itself, which is quickest."""
+    file, is_utf8 = source.file, _is_utf8(source.spelling.reading.encoding)
+    is_on_disk = str(path) != "-" and path.is_file() and path.resolve().parent != Path("/dev/fd")
+    if isinstance(file, Sheet) and is_utf8 and is_on_disk and (whole := file.whole(path, as_text)):
+        return [whole]
+    return [block for block in file.blocks(as_text) if len(block.rows)]
 
 
 def _join(

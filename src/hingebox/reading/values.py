@@ -78,6 +78,12 @@ class Spelling:
         # Dots go with the day first, and a short year comes first only between hyphens.
         sample = next(cell for cell in column.cells if not cell[:4].isdigit())[:5]
         orders = ORDERS[:1] if "." in sample else ORDERS if "-" in sample else ORDERS[:2]
+        # An order that fails on the first cells is no rival to one that reads them all.
+        first = column.cells[:100]
+        fit = [order for order in orders if not np.isnat(parse_dates(first, order)).any()]
+        if len(fit) == 1 and not np.isnat(moments := parse_dates(column.cells, fit[0])).any():
+            self.orders[column.name] = fit[0]
+            return moments
         readings = {order: parse_dates(column.cells, order) for order in orders}
         n_lost = {order: np.isnat(moments).sum() for order, moments in readings.items()}
         best, *rivals = (order for order in orders if n_lost[order] == min(n_lost.values()))
