@@ -151,3 +151,23 @@ def test_a_damaged_record_is_refused(path, value, tmp_path):
     (tmp_path / "m.json").write_text(json.dumps(data))
     with pytest.raises(InputError, match="cannot be loaded"):
         hingebox.load(tmp_path / "m.json")
+
+
+def test_pasting_a_trajectory_gives_a_front_that_it_never_beats():
+    X, y = base(150)
+    hits = y + np.sin(1e4 * y) / 4 > 0.7
+    plain = peel(X, hits, cv=None, peel_alpha=0.2)
+    front, table = plain.paste(), plain.table
+    gains = [front.select(min_mean=mean).coverage for mean in table["mean"]] - table["coverage"]
+    assert gains.min() >= 0 < gains.max()
+    np.testing.assert_allclose([hits[box.contains(X)].mean() for box in front], front.table["mean"])
+
+
+def test_importances_are_shares_of_the_sum_of_squares():
+    X = np.array([[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)] * 30)
+    model = PRIMRegressor(max_boxes=1, cv=None).fit(X, 3.0 * X[:, 0] + X[:, 1])
+    # The first peel takes 9/4 for each row, and the second 1/4 for each of half of them.
+    np.testing.assert_allclose(model.feature_importances_, [18 / 19, 1 / 19, 0])
+    ring = next(line for line in model.plot_path().lines if line.get_label() == "chosen")
+    assert ring.get_xydata().tolist() == [[0.5, 4.0]]
+    assert not PRIMRegressor().fit(X, np.ones(240)).feature_importances_.any()

@@ -11,6 +11,7 @@ from hingebox_conformance.runner import failures
 from hingebox_conformance.suite import Case, load_suite
 from hingebox_conformance.tables import dealt_folds, random_response, random_table, random_weights
 from hingebox_conformance.vectors import make_vector
+from hingebox_reference.prim.evidence import incomplete_beta
 from hingebox_reference.prim.settings import PrimSettings
 from samples import base
 
@@ -33,6 +34,28 @@ def test_128_rows_take_the_books_29_peels(criterion, backend):
     table = peel(X, y, peel_alpha=0.1, min_support=0, cv=None, criterion=criterion).table
     assert len(table) == 30
     np.testing.assert_allclose(table["mean"], books_means(X, y))
+
+
+def test_ties_leave_in_whole_runs_and_levels_one_at_a_time(backend):
+    X, y = base(600)
+    X, y = np.floor(X * [4, 30, 9]), y + np.sin(1e4 * y)
+    inside = np.ones(600, dtype=bool)
+    for box in list(peel(X, y, cv=None, min_support=0, categorical_features=[2]))[1:13]:
+        x, z, options = X[inside], y[inside], []
+        for values in (x[:, 0], -x[:, 0], x[:, 1], -x[:, 1]):
+            edge = np.sort(values)[-(-len(z) // 20) - 1]
+            options.append((values > edge) | (values == values.max()))
+        options += [x[:, 2] != level for level in set(x[:, 2])]
+        options = [kept for kept in options if 0 < kept.sum() < len(z)]
+        inside[inside] = max(options, key=lambda kept: (z[kept].mean() - z.mean()) / sum(~kept))
+        assert (box.contains(X) == inside).all()
+
+
+def test_the_incomplete_beta_function_is_scipys():
+    random = np.random.default_rng(0)
+    for a, b in 10 ** random.uniform(-2, 6, (200, 2)):
+        x = random.choice([random.random(), random.beta(a, b)])
+        assert incomplete_beta(x, a, b) == pytest.approx(stats.beta.cdf(x, a, b), 1e-8, 1e-250)
 
 
 def test_held_out_means_are_those_of_separate_fits():
@@ -144,6 +167,7 @@ def test_c_agrees_with_the_reference_on_thousands_of_rows():
         folds=dealt_folds(4000, 2),
         new_rows=table.values[:1100],
         n_classes=0,
+        by_hand=None,
     )
     vector = make_vector(suite, Case("large", (), "", inputs))
     assert vector.expected["boxes"]

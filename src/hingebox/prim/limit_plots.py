@@ -16,6 +16,8 @@ TRACK = "#E3E3E3"
 LABEL_WIDTH, MOST_CHARACTERS = 46, 300
 INCHES_PER_LINE, LINES_BETWEEN = 0.15, 1.1
 MOST_LINES = 220
+# The start and the width of the bar for gaps, beside a track that runs from 0 to 1.
+GAP_BAR = (1.04, 0.08)
 
 
 def plot_limits(titled: Sequence[tuple[str, Box]], ax: Any, if_empty: str = "") -> Axes:
@@ -45,7 +47,10 @@ def plot_limits(titled: Sequence[tuple[str, Box]], ax: Any, if_empty: str = "") 
             depth += height
     if not titled:
         panel.text(0.5, 1.0, label(if_empty, 50), ha="center", va="center")
-    panel.set(xlim=(-0.02, 1.02), ylim=(max(depth, 2.0), 0.0), xticks=[])
+    has_gaps = any(limit.gaps for _, box in titled for limit in box._limits)
+    panel.set(
+        xlim=(-0.02, 1.02 + has_gaps * (sum(GAP_BAR) - 1.0)), ylim=(max(depth, 2.0), 0.0), xticks=[]
+    )
     panel.set_yticks(ticks, names)
     panel.tick_params(length=0)
     if ax is None:
@@ -70,6 +75,9 @@ def _heading(title: str, box: Box) -> str:
 
 def _draw_limit(panel: Axes, y: float, limit: Limit, column: Column, span: list[float]) -> None:
     """Draw a grey track for the column's range or levels, and colour what the limit admits."""
+    if limit.gaps:
+        panel.broken_barh([GAP_BAR], (y - 0.4, 0.6), color=MAIN)
+        _note(panel, GAP_BAR[0] + GAP_BAR[1] / 2, y, "missing", "center")
     edges = np.linspace(0.0, 1.0, (len(column.levels) or 2) + 1)
     if column.levels or column.kind == "boolean":
         flags = [at for at in (0, 1) if limit.low <= at <= limit.high]

@@ -127,10 +127,11 @@ def plot_sensitivity(box: Box, ax: Any) -> Any:
         )
         axis = _Axis(search.table.values[rows, limit.column], columns[limit.column], limit)
         y = search.settings.sign * search.response[rows]
-        places, means = _binned_means(axis, y, search.weights[rows])
+        places, means, shares = _binned_means(axis, y, search.weights[rows])
         joined = (places < axis.high + axis.pad) & (not axis.names)
         panel.plot(places[joined], means[joined], color=MAIN, linewidth=1)
-        panel.plot(places, means, "o", color=MAIN, markersize=4, label="within the other limits")
+        name = "within the other limits (larger for more rows)"
+        panel.scatter(places, means, 4 + 36 * shares, MAIN, linewidths=0, label=name)
         panel.axhline(box.mean, color=MUTED, linewidth=1, linestyle="--", label="the box")
         for start, end in axis.admitted():
             panel.axvspan(start, end, color=ACCENT, alpha=0.15, linewidth=0)
@@ -141,8 +142,8 @@ def plot_sensitivity(box: Box, ax: Any) -> Any:
     return drawn(drawn_panels)
 
 
-def _binned_means(axis: _Axis, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Return each bin's mean position and response. No bin spans a side of the limit."""
+def _binned_means(axis: _Axis, y: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return each bin's mean position and response, and relative size. No bin spans a side."""
     x = axis.positions
     edges = np.unique(x)
     if not axis.names and len(edges) > MOST_BINS:
@@ -151,4 +152,5 @@ def _binned_means(axis: _Axis, y: Floats, weights: Floats) -> tuple[Floats, Floa
         edges = np.unique([*np.quantile(x, np.arange(1, n_bins) / n_bins), *sides])
     bins = np.unique(np.searchsorted(edges, x, side="right"), return_inverse=True)[1]
     sizes = np.bincount(bins, weights)
-    return np.bincount(bins, weights * x) / sizes, np.bincount(bins, weights * y) / sizes
+    places, means = (np.bincount(bins, weights * values) / sizes for values in (x, y))
+    return places, means, sizes / sizes.max()

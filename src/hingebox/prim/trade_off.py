@@ -47,8 +47,8 @@ def _draw(panel: Axes, trajectory: Trajectory, chosen: int | None) -> None:
     counts = np.unique(n_limits)
     for count, shade in zip(counts, np.linspace(0.0, 0.9, len(counts)), strict=True):
         name = count_of(count, "limit") if len(counts) <= 12 or count % 5 == 0 else None
-        chosen, colour = n_limits == count, colormaps["viridis"](shade)
-        panel.scatter(coverage[chosen], mean[chosen], s=22, color=colour, zorder=3, label=name)
+        steps, colour = n_limits == count, colormaps["viridis"](shade)
+        panel.scatter(coverage[steps], mean[steps], s=22, color=colour, zorder=3, label=name)
     if chosen is not None:
         ring: dict[str, Any] = {"markersize": 12, "fillstyle": "none", "color": "black"}
         panel.plot(coverage[chosen], mean[chosen], "o", label="chosen", **ring)
