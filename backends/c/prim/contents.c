@@ -133,8 +133,8 @@ void hb_prim_remove(hb_prim_contents *box, const hb_prim_sorted *column, int64_t
             n_followed += flags[row] / HB_PRIM_IS_FOLLOWED;
             flags[row] = 0;
         }
-        for (int64_t i = 0; i < n_followed; i++) box->exits[followed[i]] = box->step;
         count_rows(box, counted, n_counted, -1);
+        for (int64_t i = 0; i < n_followed; i++) box->exits[followed[i]] = box->step;
     }
 }
 

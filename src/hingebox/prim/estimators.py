@@ -17,6 +17,7 @@ from hingebox.prim.trajectory import Trajectory
 from hingebox.running import job_mapper, make_folds, progress_bar
 from hingebox.table.target import as_label
 from hingebox.training import TargetKind, Training
+from hingebox_backends import recycling_memory
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.prim.fit import Against, PrimJob, fit_classification, fit_regression
@@ -94,7 +95,7 @@ class BasePRIM(Estimator[PrimModel]):
             raise InputError("cv gives no folds. A generator of splits can be used only once.")
         kernels, mapper = prim_kernels(self.n_jobs), job_mapper(self.n_jobs)
         order = kernels.sort_columns(table.values)
-        with progress_bar(self.verbose, "PRIM", "box") as progress:
+        with progress_bar(self.verbose, "PRIM", "box") as progress, recycling_memory():
             yield PrimJob(table, order, weights, settings, kernels, folds, mapper, progress)
 
     def _study(self, number: int) -> Study:
