@@ -22,6 +22,7 @@ from hingebox.reading.numbers import are_plain, is_number
 from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH
 
 FEW_LEVELS = 30
+WIDE_COLUMNS = 100
 # The least room that time stamps get beyond the longest in the first rows.
 SPARE_BYTES = 4
 
@@ -43,13 +44,16 @@ class RegularParser:
         self._has_doubtful_gaps = False
         self.numbers: set[int] = set()
         """The columns that begin with plain numbers only."""
+        self._empty: set[int] = set()
         self._truths: Types = {}
         self._stamps: Types = {}
         self._n_levels: dict[int, int] = {}
         for at, cells in enumerate(layout.sample_columns()):
             found = set(cells) - self._gaps - GAPS_AMONG_NUMBERS
-            is_free = bool(found) and at not in self._verbatim
-            if is_free and are_plain(found, layout.mark):
+            is_free = at not in self._verbatim
+            if not found:
+                self._empty.add(at)
+            elif is_free and are_plain(found, layout.mark):
                 self.numbers.add(at)
                 self._has_doubtful_gaps |= not GAPS_AMONG_NUMBERS.isdisjoint(cells)
             elif is_free and all(cell.lower() in TRUTH for cell in found):
@@ -109,11 +113,6 @@ class RegularParser:
 
     def _columns(self, source: Path | bytes, types: Types, is_padded: bool) -> list[Any] | None:
         """Call pandas; a second time if some columns turn out to need reading as text."""
-        gaps: Any = self._gaps
-        if self._verbatim or self._has_doubtful_gaps:
-            # Gaps for each column leave text as it is, but cost pandas time on wide tables.
-            truths = (at for at, kind in types.items() if kind == "boolean")
-            gaps = dict.fromkeys([*self.numbers - types.keys(), *truths], gaps | GAPS_AMONG_NUMBERS)
         try:
             frame = pd.read_csv(
                 io.BytesIO(source) if isinstance(source, bytes) else source,
@@ -122,7 +121,7 @@ class RegularParser:
                 header=None,
                 dtype=types or None,
                 keep_default_na=False,
-                na_values=gaps,
+                na_values=self._gaps_for(types),
                 # With one column, an empty line is a row with a gap.
                 skip_blank_lines=len(self._layout.names) > 1,
                 compression=None,
@@ -138,6 +137,15 @@ class RegularParser:
         if again := [at for at, cells in enumerate(columns) if self._is_amiss(at, cells, types)]:
             return self._columns(source, types | dict.fromkeys(again, str), is_padded)
         return columns
+
+    def _gaps_for(self, types: Types) -> Any:
+        """Give gaps to the columns that pandas converts. Text is quickest if left as it is."""
+        is_wide = len(self._layout.names) >= WIDE_COLUMNS
+        if is_wide and not self._verbatim and not self._has_doubtful_gaps:
+            return self._gaps  # one list for all, since each list takes time to set up
+        gaps = dict.fromkeys(self._empty, self._gaps)
+        gaps |= dict.fromkeys([*self.numbers, *self._truths], self._gaps | GAPS_AMONG_NUMBERS)
+        return {at: spellings for at, spellings in gaps.items() if types.get(at) is not str}
 
     def _is_amiss(self, at: int, cells: Any, types: Types) -> bool:
         """Say whether a column has lost some of its text, without becoming what it should."""

@@ -88,7 +88,7 @@ def _ends_in_sums(columns: dict[str, Any], numbers: list[Any], is_subtotal: Bool
     if 2 * len(large) < len(filled):
         return False
     n_sums = sum(_is_sum(cells[-1], cells[:-1][~is_subtotal[:-1]]) for cells in large)
-    has_gap = any(pd.isna(cells[-1]) for cells in columns.values())
+    has_gap = any(pd.isna(cells[-1]) or str(cells[-1]) == "" for cells in columns.values())
     return 2 * n_sums >= len(filled) and n_sums >= (1 if has_gap else 2)
 
 
