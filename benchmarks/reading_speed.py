@@ -103,6 +103,9 @@ def command_rows(folder: Path) -> Iterator[list[str]]:
     fit = "fit", "mars", data, "--target", "x0", "--folds", 0, "--max-terms", 21, "--save", model
     yield command_row("fit mars --folds 0 --max-terms 21, mixed file", *fit)
     yield command_row("predict, mixed file", "predict", model, data)
+    pd.read_csv(data, nrows=100).to_csv(data, index=False)
+    yield command_row("predict, 100 rows", "predict", model, data)
+    yield command_row("fit mars, 100 rows", "fit", "mars", data, "--target", "x0")
 
 
 def main() -> None:
