@@ -2,7 +2,7 @@
 //
 //     hingebox conformance --method prim --command "node examples/prim.js"
 //
-// A row is {x, y, w}, plus z within a run. A box is a list of limits.
+// A row is {x, y, w}, plus z within a run. A box is a list of limits. A job's `turn` rotates rows.
 
 const SPECIAL = { nan: NaN, inf: Infinity, "-inf": -Infinity };
 
@@ -443,7 +443,8 @@ function rotation(columns, all) {
   const centres = columns.map((j) => centre(open, j));
   const component = (x, k) =>
     sum([...columns.keys()], (at) => slopes[k][at] * (x[columns[at]] - centres[at]));
-  const turned = (x) => x.map((cell, j) => (columns.includes(j) ? component(x, columns.indexOf(j)) : cell));
+  const turned = (x) =>
+    x.map((cell, j) => (columns.includes(j) ? component(x, columns.indexOf(j)) : cell));
   return { slopes, turn: (rows) => rows.map((row) => ({ ...row, x: turned(row.x) })) };
 }
 
@@ -470,7 +471,11 @@ function byHand(plainJob, rows, { covered, rotated, step, permutations, resample
   const { settings } = plainJob;
   const job = { ...plainJob, turn: (some, by = some) => rotation(rotated, by).turn(some) };
   const sign = settings.direction === "min" ? -1 : 1;
-  const signed = rows.map((row, at) => ({ ...row, z: sign * row.y, covered: covered.includes(at) }));
+  const signed = rows.map((row, at) => ({
+    ...row,
+    z: sign * row.y,
+    covered: covered.includes(at),
+  }));
   const origin = lowest(signed.filter(isOpen).map((row) => row.z));
   const original = shifted(signed, origin);
   const all = job.turn(original);
@@ -489,7 +494,9 @@ function byHand(plainJob, rows, { covered, rotated, step, permutations, resample
     (mean(held[k]) - mean(held[0])) * Math.sqrt(n[k] / (n[0] - n[k]));
   const standings = permutations.map((order) => {
     let next = 0;
-    const permuted = original.map((row) => (isOpen(row) ? { ...row, z: open[order[next++]].z } : row));
+    const permuted = original.map((row) =>
+      isOpen(row) ? { ...row, z: open[order[next++]].z } : row,
+    );
     const path = peelRows(job.turn(permuted));
     return highest([0, ...path.peels.map((_, k) => standing(path, k + 1))]);
   });
@@ -500,14 +507,20 @@ function byHand(plainJob, rows, { covered, rotated, step, permutations, resample
     const path = peelRows(drawn);
     const drawnOpen = shifted(drawn.filter(isOpen));
     let box = path.boxes[matchingStep(path.weights, main.weights[judged] / main.weights[0])];
-    for (let option; (option = nextRelease(job, box, drawnOpen, 1e-10 * mean(drawnOpen))); )
+    for (let option; (option = nextRelease(job, box, drawnOpen, 1e-10 * mean(drawnOpen)));)
       box = option.wider;
     return columnsOf(box);
   });
 
   const paths = [main, ...resamples.map((drawn) => peelRows(reweighted(drawn), drawn.columns))];
   const leastRows = quota(settings.min_support, weight(all));
-  const best = front(paths.flatMap((path) => path.boxes), open, coverage, leastRows, tau);
+  const best = front(
+    paths.flatMap((path) => path.boxes),
+    open,
+    coverage,
+    leastRows,
+    tau,
+  );
   const box = main.boxes[judged];
   return {
     slopes: rotation(rotated, original).slopes,

@@ -141,13 +141,16 @@ static void offer_lowest_levels(hb_prim_peeler *peeler) {
     const hb_prim_contents *box = &peeler->box;
     int32_t *levels = peeler->levels, *rising = peeler->rising, count = peeler->n_levels;
     double *means = peeler->level_means, tolerance = 1e-10 * (box->mean - box->lowest);
-    for (int32_t at = 0; at < count; at++) means[at] = hb_prim_mean(box, peeler->by_level[levels[at]]);
+    for (int32_t at = 0; at < count; at++)
+        means[at] = hb_prim_mean(box, peeler->by_level[levels[at]]);
     hb_argsort(means, count, rising, peeler->sort_scratch);
     cut full = {0}, near = {0};
     while (full.end < count && !reaches(peeler, full.removed, peeler->quota)) {
         near = full;
-        do full.removed += peeler->by_level[levels[rising[full.end++]]];
-        while (full.end < count && means[rising[full.end]] - means[rising[full.end - 1]] <= tolerance);
+        int64_t at = full.end;
+        do full.removed += peeler->by_level[levels[rising[at++]]];
+        while (at < count && means[rising[at]] - means[rising[at - 1]] <= tolerance);
+        full.end = at;
     }
     offer_cuts(peeler, HB_PRIM_LEVELS, near, full, box->total);
     for (int32_t at = 0; at < count; at++) rising[at] = levels[rising[at]];

@@ -96,7 +96,7 @@ int hb_prim_fill(hb_prim_contents *box, const hb_prim_problem *problem, const hb
     int64_t n = problem->n_rows, count = 0;
     *box = (hb_prim_contents){problem, bins};
     /* malloc keeps one large block for the next call, but gives several back to the system. */
-    size_t per_row = sizeof *box->by_row + sizeof *box->rows + sizeof *box->exits + sizeof *box->flags;
+    size_t per_row = sizeof(hb_prim_tally) + 2 * sizeof(int32_t) + sizeof(uint8_t);
     hb_prim_tally *block = hb_allocate(arena, n + 1, per_row, false);
     /* The spare room makes any byte a safe number for a bin. */
     box->by_bin = HB_ZEROS(arena, hb_prim_tally, problem->n_columns * bins->count + UINT8_MAX);

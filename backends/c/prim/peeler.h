@@ -19,7 +19,7 @@ typedef enum {
 
 typedef struct {
     hb_prim_part part;
-    int64_t first, end; /* the places that it removes, in the sorted rows or in the list of levels */
+    int64_t first, end; /* the places that it removes, among the sorted rows or the listed levels */
     double score;
 } hb_prim_candidate;
 
