@@ -244,8 +244,15 @@ function nextPaste(box, open, alpha, tau) {
   return firstHighest(candidates, rise, tau).limit;
 }
 
+// C6. A set holds NaN once, so a gap counts as one more value.
+function varyingColumns(rows) {
+  const seen = rows.filter((row) => row.w > 0);
+  const varies = (_, j) => new Set(seen.map((row) => row.x[j])).size > 1;
+  return Math.max(1, seen[0].x.filter(varies).length);
+}
+
 // P10
-function nextRelease({ settings, nLevels }, box, open, tau) {
+function nextRelease({ settings }, p, box, open, tau) {
   const rows = inside(box, open);
   const [n, m] = [weight(rows), mean(rows)];
   const options = box.flatMap((limit) => [
@@ -263,7 +270,7 @@ function nextRelease({ settings, nLevels }, box, open, tau) {
     const [a, fall] = [weight(added), m - mean(added)];
     option.strength = a === 0 || fall <= tau ? 0 : (fall ** 2 * n * a) / ((n + a) * variance(both));
   }
-  const needed = Math.log(Math.max(1, weight(open)) * nLevels.length ** 2) * settings.design_effect;
+  const needed = Math.log(Math.max(1, weight(open)) * p ** 2) * settings.design_effect;
   if (options.every(({ strength }) => strength > needed)) return undefined;
   return firstHighest(options, ({ strength }) => -strength, 1e-9);
 }
@@ -293,7 +300,8 @@ function attempt(job, runRows, target) {
     record.pastes.push(limit);
     box = withLimit(box, limit);
   }
-  for (let option; (option = nextRelease(job, box, open, tau)); box = option.wider) {
+  const p = varyingColumns(all);
+  for (let option; (option = nextRelease(job, p, box, open, tau)); box = option.wider) {
     record.releases.push({ column: option.column, part: option.part });
   }
   return { record, box };
@@ -507,7 +515,8 @@ function byHand(plainJob, rows, { covered, rotated, step, permutations, resample
     const path = peelRows(drawn);
     const drawnOpen = shifted(drawn.filter(isOpen));
     let box = path.boxes[matchingStep(path.weights, main.weights[judged] / main.weights[0])];
-    for (let option; (option = nextRelease(job, box, drawnOpen, 1e-10 * mean(drawnOpen)));)
+    const p = varyingColumns(drawn);
+    for (let option; (option = nextRelease(job, p, box, drawnOpen, 1e-10 * mean(drawnOpen)));)
       box = option.wider;
     return columnsOf(box);
   });

@@ -1,4 +1,4 @@
-"""The model depends on the data alone (spec/common.md, C3 and C5), in every method."""
+"""The model depends on the data alone (spec/common.md, C3, C5 and C6), in every method."""
 
 import numpy as np
 import pytest
@@ -41,6 +41,14 @@ def outputs(estimator, rows=EVERY_ROW, weights=None, move_x=lambda x: x, scale=1
 )
 def test_units_and_origins_do_not_matter(estimator, change):
     np.testing.assert_allclose(outputs(estimator, **change), outputs(estimator), atol=1e-3)
+
+
+@pytest.mark.parametrize("estimator", WITH_GIVEN_DRAWS, ids=repr)
+def test_constant_and_empty_columns_change_nothing(estimator):
+    def padded(x):
+        return np.column_stack([x, *[np.full((len(x), 10), cell) for cell in (3.0, np.nan)]])
+
+    np.testing.assert_allclose(outputs(estimator, move_x=padded), outputs(estimator), atol=1e-6)
 
 
 @pytest.mark.parametrize("estimator", WITH_GIVEN_DRAWS, ids=repr)

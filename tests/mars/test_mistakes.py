@@ -6,9 +6,11 @@ import pytest
 from hingebox_reference.mars import deletion, evidence, fit, forward, gcv, knots, search, subsets
 from hingebox_reference.mars.projection import Projection
 from hingebox_reference.mars.settings import MarsSettings
+from hingebox_reference.ranges import ColumnRanges
 from mistakes import failing_vectors, last_of_the_tied, wrapped
 
 MISTAKES = {
+    "idle columns counted": (ColumnRanges, "n_varying", property(lambda own: len(own.lowest))),
     "end span off by one": wrapped(
         knots, "eligible_knots", lambda f, w, span, end: f(w, span, end + 1)
     ),

@@ -15,9 +15,11 @@ from hingebox_reference.prim import (
     settings,
     validation,
 )
+from hingebox_reference.ranges import ColumnRanges
 from mistakes import failing_vectors, last_of_the_tied, wrapped
 
 MISTAKES = {
+    "idle columns counted": (ColumnRanges, "n_varying", property(lambda own: len(own.lowest))),
     "an unguarded ceiling": (settings, "CEILING_GUARD", 1.0),
     "a quota off by one": wrapped(peeling, "quota", lambda f, *a: f(*a) + 1),
     "only the far end of a run": wrapped(peeling, "cuts", lambda f, *a: f(*a)[-1:]),

@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox_backends.c.binding import check, ffi, lib, pointer, sort_columns, table_pointer
+from hingebox_backends.c.binding import (
+    check,
+    ffi,
+    lib,
+    pointer,
+    sort_columns,
+    strided_table,
+    table_pointer,
+)
 from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
 from hingebox_reference.prim.limits import Limit, Limits
 from hingebox_reference.prim.problem import Path, Peeler, PeelRules, Problem
@@ -131,11 +139,8 @@ class CKernels:
         return tuple(Release(pairs[2 * at], _PARTS[pairs[2 * at + 1]]) for at in range(count[0]))
 
     def first_box(self, boxes: tuple[Limits, ...], values: Floats) -> Ints:
-        n_rows, n_columns = values.shape
-        by_row = values.flags.c_contiguous
-        cells = pointer(values) if by_row else table_pointer(values)
-        table = cells, n_rows, n_columns, *((n_columns, 1) if by_row else (1, n_rows))
-        packed, numbers = _packed(boxes), np.empty(n_rows, dtype=np.int64)
+        table, packed = strided_table(values), _packed(boxes)
+        numbers = np.empty(len(values), dtype=np.int64)
         out = pointer(numbers, "int64_t")
         check(lib.hb_prim_first_box(*packed[:2], len(boxes), *table, self.n_threads, out))
         return numbers

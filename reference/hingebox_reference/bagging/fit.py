@@ -22,9 +22,9 @@ from hingebox_reference.blocks import compress
 from hingebox_reference.folds import Mapper, in_turn
 from hingebox_reference.mars.classification import DEFAULT_RIDGE, Decision, fit_classification
 from hingebox_reference.mars.fit import MarsJob
-from hingebox_reference.mars.model import prediction_limits
 from hingebox_reference.mars.regression import RegressionFamily, fit_regression
 from hingebox_reference.memory import check_memory
+from hingebox_reference.ranges import prediction_limits
 
 BYTES_PER_MEMBER = 20_000
 
@@ -50,10 +50,7 @@ class BaggingFit(NamedTuple):
 
 
 def bag_regression(job: BaggingJob, y: Floats, family: RegressionFamily = "gaussian") -> BaggingFit:
-    seen = y[job.mars.weights > 0]
-    floor, ceiling = prediction_limits(
-        seen.min(axis=0), seen.max(axis=0), job.mars.settings.extrapolation
-    )
+    floor, ceiling = prediction_limits(y[job.mars.weights > 0], job.mars.settings.extrapolation)
     is_gaussian = family == "gaussian"
     fit_member = partial(fit_regression, y=y, family=family, with_intervals=False)
     limits = floor if is_gaussian else np.maximum(floor, 0.0), ceiling

@@ -14,6 +14,7 @@ from hingebox_reference.blocks import compress, row_blocks
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.memory import check_memory
+from hingebox_reference.ranges import column_ranges
 from hingebox_reference.ties import first_lowest, tie_tolerance
 
 N_BUDGETS = 20
@@ -66,11 +67,11 @@ def fit_linear(
     check_memory(24.0 * table.values.size, "Use fewer rows or columns.")
     errors: list[float] = []
     if budget is None:
-        tried = budgets(len(table.n_levels))
+        tried = budgets(column_ranges(table.values, weights).n_varying)
         folds = [fold for fold in folds if weights[fold.train].any() and weights[fold.test].any()]
         budget = tried[-1]
         if folds:
-            by_fold = mapper(partial(_held_out_errors, table, y, weights), folds)
+            by_fold = mapper(partial(_held_out_errors, table, y, weights, tried), folds)
             tested = sum(weights[fold.test].sum() for fold in folds)
             errors = (np.sum(by_fold, axis=0) / tested).tolist()
             budget = tried[first_lowest(errors, tie_tolerance(min(errors), errors[0]))]
@@ -102,8 +103,9 @@ def _effect(model: LinearGarrote, table: Table, column: int, span: slice) -> Flo
     return effect
 
 
-def _held_out_errors(table: Table, y: Floats, weights: Floats, fold: Fold) -> Floats:
-    tried = budgets(len(table.n_levels))
+def _held_out_errors(
+    table: Table, y: Floats, weights: Floats, tried: list[float], fold: Fold
+) -> Floats:
     model, garrote = _least_squares(table, y, fold.train_weights(weights), tried[0])
     test = table.take(fold.test)
     effects = np.array([_effect(model, test, *place) for place in enumerate(spans(table.n_levels))])

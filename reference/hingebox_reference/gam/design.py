@@ -71,11 +71,12 @@ def build_design(
     values, n_rows = table.values, float(weights.sum())
     uneven = None if (weights == 1.0).all() else weights
     plans, charges = [], [0.0]
-    crowding = min(1 + 2 * len(requests) / n_rows, max(1.0, 2 * math.log(len(requests) or 1)))
-    joint = np.empty((1 + 2 * len(requests), len(values)))
+    drafts = [_plan(table, uneven, request) for request in requests]
+    n_terms = sum(plan.kind != "none" for plan in drafts)
+    crowding = min(1 + 2 * n_terms / n_rows, max(1.0, 2 * math.log(n_terms or 1)))
+    joint = np.empty((1 + 2 * n_terms, len(values)))
     joint[0] = 1.0
-    for request in requests:
-        plan = _plan(table, uneven, request)
+    for request, plan in zip(requests, drafts, strict=True):
         x = values[:, request.columns[0]]
         if (spread := plan.spread) is not None:
             gaps = np.isnan(x)

@@ -17,6 +17,7 @@ from hingebox_reference.gam.settings import GamSettings
 from hingebox_reference.gam.terms import JOINT_BUDGET, Reading, read_terms
 from hingebox_reference.memory import check_memory
 from hingebox_reference.progress import Progress, silent
+from hingebox_reference.ranges import prediction_limits
 
 
 def fit_gam(
@@ -154,9 +155,7 @@ def _limits(y: Floats, offset: Floats | None, settings: GamSettings) -> tuple[fl
         return -math.inf, math.inf
     if offset is not None:
         y = y - offset if settings.family == "gaussian" else y * np.exp(np.clip(-offset, -300, 300))
-    low, high = float(y.min()), float(y.max())
-    margin = settings.extrapolation * (high - low)
+    low, high = map(float, prediction_limits(y, settings.extrapolation))
     if settings.family == "gaussian":
-        return low - margin, high + margin
-    floor = math.log(low - margin) if low > margin else -math.inf
-    return floor, math.log(max(high + margin, 1e-130))
+        return low, high
+    return math.log(low) if low > 0.0 else -math.inf, math.log(max(high, 1e-130))

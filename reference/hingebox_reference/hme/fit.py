@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Table
-from hingebox_reference.errors import InputError
-from hingebox_reference.folds import Fold, Mapper, in_turn
+from hingebox_reference.folds import Fold, Mapper, in_turn, usable_folds
 from hingebox_reference.hme.em import Run, advance
 from hingebox_reference.hme.features import centre_and_scale, design, distinct, learn_features
 from hingebox_reference.hme.kernels import HmeKernels, Problem
@@ -25,6 +24,7 @@ from hingebox_reference.hme.sweep import Sample
 from hingebox_reference.hme.trace import HmeTrace, Rounds, ShapeScore
 from hingebox_reference.memory import check_memory
 from hingebox_reference.progress import Progress, silent
+from hingebox_reference.ranges import prediction_limits
 from hingebox_reference.ties import first_lowest
 
 
@@ -78,7 +78,8 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
 
     shape, scores = settings.shapes[0], []
     if len(settings.shapes) > 1:
-        folds = [_fold_weights(fold, weights)[:, used] for fold in job.folds]
+        usable = usable_folds(job.folds, weights)[0] if settings.criterion == "cv" else []
+        folds = [_fold_weights(fold, weights)[:, used] for fold in usable]
         scores = [score + 2.0 * unit for score in _score_shapes(search, folds, job)]
         shape = settings.shapes[first_lowest(scores, TIE * sample.weights.sum())]
 
@@ -108,9 +109,8 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
 def _learn_responses(y: Floats, weights: Floats, settings: HmeSettings) -> Responses:
     moments = [centre_and_scale(column, weights) for column in y.T]
     centres, scales = np.array(moments).reshape(-1, 2).T.copy()
-    low, high = y.min(axis=0), y.max(axis=0)
-    margin = np.where(high > low, settings.extrapolation, 0.0) * (high - low)
-    return Responses(centres, np.where(scales > 0.0, scales, 1.0), low - margin, high + margin)
+    limits = prediction_limits(y, settings.extrapolation)
+    return Responses(centres, np.where(scales > 0.0, scales, 1.0), *limits)
 
 
 def _check_size(
@@ -147,9 +147,6 @@ def _score_shapes(search: _Search, folds: list[Floats], job: HmeJob) -> list[flo
     shapes = search.settings.shapes
     if search.settings.criterion == "bic":
         return job.mapper(partial(_fitted_bic, search), shapes)
-    folds = [fold for fold in folds if fold.any(axis=1).all()]
-    if not folds:
-        raise InputError("Cross-validation needs a fold with weight in both its parts.")
     totals = np.sum(job.mapper(partial(_held_out, search), folds), axis=0)
     scale = search.sample.weights.sum() / sum(fold[1].sum() for fold in folds)
     return [-2.0 * float(total * scale) for total in totals]

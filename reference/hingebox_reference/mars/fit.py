@@ -8,7 +8,6 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats, RowOrder, Table
 from hingebox_reference.folds import Fold, Mapper, in_turn, usable_folds
-from hingebox_reference.mars.columns import ColumnRanges
 from hingebox_reference.mars.kernels import MarsKernels
 from hingebox_reference.mars.model import MarsModel
 from hingebox_reference.mars.path import model_path
@@ -16,6 +15,7 @@ from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.mars.smoothing import smoothed
 from hingebox_reference.mars.trace import MarsTrace
 from hingebox_reference.progress import Progress, silent
+from hingebox_reference.ranges import ColumnRanges
 from hingebox_reference.ties import first_lowest, tie_tolerance
 
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from hingebox_reference.mars.candidates import FREELY, LINEARLY, NEVER, Candidate, Prices
-from hingebox_reference.mars.columns import ColumnRanges
 from hingebox_reference.mars.evidence import Evidence
 from hingebox_reference.mars.gcv import Bill, gcv
 from hingebox_reference.mars.kernels import Search
@@ -11,6 +10,7 @@ from hingebox_reference.mars.settings import MarsSettings, spans
 from hingebox_reference.mars.terms import Factor, Term, reflection
 from hingebox_reference.mars.trace import Step, StopReason
 from hingebox_reference.progress import Progress
+from hingebox_reference.ranges import ColumnRanges
 from hingebox_reference.ties import tie_tolerance
 from hingebox_reference.weights import HALF
 
@@ -30,11 +30,11 @@ class ForwardPass:
         self, search: Search, ranges: ColumnRanges, n_rows: float, settings: MarsSettings
     ) -> None:
         self.search, self.ranges, self.n_rows, self.settings = search, ranges, n_rows, settings
-        self.n_columns = len(ranges.lowest)
-        self.uses = bytearray([FREELY]) * self.n_columns
+        self.n_varying = ranges.n_varying
+        self.uses = bytearray([FREELY]) * len(ranges.lowest)
         for column in settings.linear_columns:
             self.uses[column] = LINEARLY
-        self.discounts = [1.0 / (1.0 + settings.new_variable_penalty)] * self.n_columns
+        self.discounts = [1.0 / (1.0 + settings.new_variable_penalty)] * len(self.uses)
         self.steps: list[Step] = []
         self.parents: list[Term] = []
         self._open((), n_rows)
@@ -48,7 +48,7 @@ class ForwardPass:
         if self.settings.thresh is None:
             self.evidence = Evidence(self.n_rows, n_responses, self.tss)
         while True:
-            n_slots = len(self.parents) * self.n_columns
+            n_slots = len(self.parents) * self.n_varying
             if stop := self._step(max_terms):
                 break
             progress(min(self.n_terms, max_terms), max_terms)
@@ -134,7 +134,7 @@ class ForwardPass:
         settings, number = self.settings, len(self.parents)
         self.parents.append(term)
         n_rows = int(support + HALF)
-        limits = spans(n_rows, self.n_columns, bool(term), settings.minspan, settings.endspan)
+        limits = spans(n_rows, self.n_varying, bool(term), settings.minspan, settings.endspan)
         if limits is None or is_closed:
             return
         uses = self.uses.copy()

@@ -1,6 +1,5 @@
 """A fitted model, and its predictions (spec/mars.md, M14)."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,16 +20,6 @@ class MarsModel:
     """The limits of a prediction, for each response."""
     rss: float
     gcv: float
-
-
-def prediction_limits(
-    lowest: Floats, highest: Floats, extrapolation: float
-) -> tuple[Floats, Floats]:
-    """Widen the range of each response on both sides by `extrapolation` times itself."""
-    if math.isinf(extrapolation):
-        return np.full_like(lowest, -math.inf), np.full_like(highest, math.inf)
-    margin = extrapolation * (highest - lowest)
-    return lowest - margin, highest + margin
 
 
 def predict(model: MarsModel, values: Floats, kernels: MarsKernels) -> Floats:

@@ -8,15 +8,16 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats, RowOrder, Table
 from hingebox_reference.mars.candidates import Problem
-from hingebox_reference.mars.columns import ColumnRanges, check_scales, column_ranges
 from hingebox_reference.mars.forward import ForwardPass
 from hingebox_reference.mars.gcv import Bill, gcv
 from hingebox_reference.mars.kernels import MarsKernels
-from hingebox_reference.mars.model import MarsModel, prediction_limits
+from hingebox_reference.mars.model import MarsModel
+from hingebox_reference.mars.scales import check_scales
 from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.mars.trace import MarsTrace, Step, Submodel, terms_of
 from hingebox_reference.memory import check_memory
 from hingebox_reference.progress import Progress
+from hingebox_reference.ranges import ColumnRanges, column_ranges, prediction_limits
 from hingebox_reference.weights import weighted_mean
 
 # A step adds at most a gap indicator and a pair, so it can pass max_terms by two.
@@ -48,8 +49,8 @@ def model_path(
     progress: Progress,
 ) -> ModelPath:
     n_rows = float(weights.sum())
-    max_terms = settings.term_limit(n_rows, len(table.n_levels))
     ranges = column_ranges(table.values, weights)
+    max_terms = settings.term_limit(n_rows, ranges.n_varying)
     check_scales(ranges, settings.max_degree)
 
     seen = responses if weights.all() else responses[weights > 0]
@@ -76,7 +77,7 @@ def model_path(
     steps = tuple([Step(*step[:3], step.rss * square) for step in growth.steps])
     submodels = _submodels(steps, deleted, [value * square for value in rss], n_rows, settings)
     largest = min(len(submodels), max_terms, settings.max_final_terms or max_terms)
-    limits = prediction_limits(lowest, highest, settings.extrapolation)
+    limits = prediction_limits(np.array([lowest, highest]), settings.extrapolation)
     return ModelPath(MarsTrace(steps, growth.stop, submodels, largest), coef, limits, ranges)
 
 

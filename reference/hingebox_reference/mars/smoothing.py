@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.mars.columns import ColumnRanges
 from hingebox_reference.mars.gcv import gcv
 from hingebox_reference.mars.kernels import MarsKernels
 from hingebox_reference.mars.model import MarsModel
 from hingebox_reference.mars.terms import HINGES, Factor, Term, columns_of
+from hingebox_reference.ranges import ColumnRanges
 from hingebox_reference.weights import weighted_mean
 
 

@@ -13,6 +13,7 @@ from hingebox_reference.prim.redundancy import released, required_strength
 from hingebox_reference.prim.rotation import Rotation, find_rotation
 from hingebox_reference.prim.settings import PrimSettings, quota
 from hingebox_reference.prim.trace import Release
+from hingebox_reference.ranges import column_ranges
 from hingebox_reference.ties import RELATIVE_TOLERANCE
 from hingebox_reference.weights import weighted_mean
 
@@ -69,7 +70,8 @@ class Search(NamedTuple):
     ) -> tuple[Limits, tuple[Release, ...]]:
         """Release what is no stronger than required; by default, than chance."""
         if required is None:
-            required = required_strength(float(baseline.problem.weights.sum()), len(self.order))
+            n_columns = column_ranges(self.table.values, self.weights).n_varying
+            required = required_strength(float(baseline.problem.weights.sum()), n_columns)
         releases = self.kernels.find_releases(
             baseline.problem, box, required * self.settings.design_effect, baseline.tolerance
         )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from hingebox.table.schema import Column, Schema
 from hingebox.text import printable
-from hingebox_reference.mars.columns import ColumnRanges
 from hingebox_reference.mars.terms import HINGES, Factor, Term
+from hingebox_reference.ranges import ColumnRanges
 
 
 @dataclass(frozen=True, repr=False)

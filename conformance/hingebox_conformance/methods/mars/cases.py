@@ -116,7 +116,7 @@ def _table_cases() -> Iterator[Described]:
         yield f"{n_rows} rows", "C1", "a vector loop's remainder", sized
     yield "constant y", "M10", "dividing by a TSS of 0", _inputs(X, np.full(60, 0.1))
     empty = np.column_stack([np.ones(60), np.full(60, np.nan), X])
-    yield "constant and empty columns", "M4", "a term with no new part", _inputs(empty, y)
+    yield "constant and empty columns", "C6 M4", "counting them in p", _inputs(empty, y)
     yield "far origin", "C5", "float32 or uncentred sums", _inputs(X * 100 + 1e9, y * 100 + 1e6)
     yield "small units", "C5", "an absolute threshold", _inputs(X * 2.0**-27, y)
     counts = _inputs(X, y)._replace(weights=random.integers(4, size=60).astype(np.float64))

@@ -107,6 +107,9 @@ def _table_cases() -> Iterator[Described]:
     yield "relative weights", "P2 P8 C3", "no rounding to rows, or no design effect", relative
     yield "constant response", "P6 P12", "peeling a flat box", _inputs(X[:9], np.zeros(9))
     yield "constant column", "P3 P6", "a hang", _inputs(np.ones(9), y[:9])
+    varied, response = _planted(40, seed=7, noise=0.3)
+    idle = _inputs(np.column_stack([varied, np.ones(40), np.full(40, np.nan)]), response)
+    yield "idle columns", "C6 P10", "counting constant and empty columns in p", idle
     yield "column of gaps", "P3", "an empty box", _inputs(np.full(9, np.nan), y[:9])
     yield "one row", "P6 P14", "dividing by zero", _inputs(X[:1], y[:1])
     for n_rows in (7, 8, 9, 16, 17, 63, 65):

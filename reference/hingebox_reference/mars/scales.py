@@ -1,33 +1,12 @@
-"""What the training rows hold in each column."""
+"""The limit on the units of the columns (spec/mars.md, M2)."""
 
 import math
-from typing import NamedTuple
 
-import numpy as np
-
-from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import ColumnError
+from hingebox_reference.ranges import ColumnRanges
 
 # Products of four such numbers, summed over the rows, still fit in a float64.
 MAX_DECADES = 60
-
-
-class ColumnRanges(NamedTuple):
-    lowest: tuple[float, ...]
-    highest: tuple[float, ...]
-    has_gaps: tuple[bool, ...]
-
-
-def column_ranges(values: Floats, weights: Floats) -> ColumnRanges:
-    """Describe the rows of positive weight. An empty column has NaN for its range."""
-    if not weights.all():
-        values = values[weights > 0]
-    lowest = values.min(axis=0)
-    has_gaps = np.isnan(lowest).tolist()
-    if any(has_gaps):
-        lowest = np.fmin.reduce(values, axis=0)
-    highest = np.fmax.reduce(values, axis=0)
-    return ColumnRanges(tuple(lowest.tolist()), tuple(highest.tolist()), tuple(has_gaps))
 
 
 def check_scales(ranges: ColumnRanges, max_degree: int) -> None:
