@@ -52,7 +52,7 @@ def harder(model, X, seed=0):
         else X.set_axis(model.schema_.names, axis=1)
     )
     columns = {}
-    for name, kind, levels in model.schema_.columns:
+    for name, kind, levels, _ in model.schema_.columns:
         cells = X[name].astype({"number": float, "date": X[name].dtype}.get(kind, object))
         chosen = random.random(len(X)) < 0.3
         if kind == "category":

@@ -1,6 +1,5 @@
 """What all estimators share: checking parameters, reading input, holding and saving a record."""
 
-import sys
 import warnings
 from os import PathLike
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -20,7 +19,6 @@ from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import ColumnError, InputError
 
 Record = TypeVar("Record")
-FINITE = sys.float_info.max
 
 
 class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
@@ -190,15 +188,3 @@ class Classifier(ClassifierMixin):  # type: ignore[misc]
         best = self.predict_proba(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[best]
         return labels
-
-
-def require(holds: bool, cause: str) -> None:
-    """Refuse a loaded record."""
-    if not holds:
-        raise InputError(cause)
-
-
-def holds(values: Any, shape: tuple[int, ...] | None, low: float, high: float) -> bool:
-    """Say whether part of a loaded record has a shape (None is any), and lies within limits."""
-    array = np.asarray(values)
-    return shape in (None, array.shape) and bool(np.all((low <= array) & (array <= high)))

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hingebox
-from hingebox.estimator import Estimator, require
+from hingebox.estimator import Estimator
 from hingebox.files import replacing
 from hingebox.parameters import check_parameters
+from hingebox.soundness import require
 from hingebox.table.schema import Label, Schema, Target
 from hingebox.text import printable
 from hingebox_reference.arrays import MAX_ROWS
@@ -21,7 +22,7 @@ from hingebox_reference.errors import InputError
 from hingebox_reference.records import from_data, to_data
 
 FORMAT = "hingebox-model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 1 << 30
 
 _FIRST_BYTES = 256

@@ -36,7 +36,7 @@ def shorten(text: str, most: int) -> str:
 def short_names(names: list[str], most: int) -> list[str]:
     """Shorten names; those that would then read alike keep the part where they differ."""
     alike = defaultdict(list)
-    for name in names:
+    for name in dict.fromkeys(names):
         alike[shorten(name, most)].append(name)
     head, short = most // 4, {}
     for text, group in alike.items():

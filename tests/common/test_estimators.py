@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from matplotlib import pyplot
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -135,3 +135,26 @@ def test_counts_may_add_up_to_far_more_rows_than_any_table_has(estimator):
     X, y = base(60)
     model = fitted(estimator, X, y, sample_weight=np.full(60, 1e13))
     assert np.isfinite(output(model, X)).all()
+
+
+@pytest.mark.parametrize("gap", [np.nan, None, pd.NaT])
+def test_a_column_that_was_empty_in_training_may_hold_anything(estimator, gap):
+    X, y = mixed(120)
+    model = fitted(estimator, X.assign(remark=gap), y)
+    for cell in ("late", 3.5, True, pd.Timestamp("2024-01-31")):
+        later = X.assign(remark=pd.Series([cell, None] * 60, X.index))
+        if hasattr(model, "predict"):
+            np.testing.assert_array_equal(model.predict(later), model.predict(X.assign(remark=gap)))
+        else:
+            remarks = model.transform(later)["remark"]
+            assert (remarks[::2] == cell).all()
+            assert cell == 3.5 or remarks[1::2].isna().all()
+
+
+@pytest.mark.parametrize("estimator", [e for e in ESTIMATORS if is_regressor(e)], ids=repr)
+def test_every_regressor_plots_its_residuals(estimator):
+    X, y = mixed(120)
+    model = clone(estimator).fit(X, y)
+    fitted, residuals = model.plot_residuals(X, y).lines[0].get_data()
+    np.testing.assert_allclose(fitted + residuals, y)
+    np.testing.assert_array_equal(fitted, model.predict(X))

@@ -69,7 +69,7 @@ def test_postgresql_equals_predict(model, postgresql):
         + name.replace('"', '""')
         + '" '
         + TYPES.get(kind, "text" if levels and isinstance(levels[0], str) else "integer")
-        for name, kind, levels in model.schema_.columns
+        for name, kind, levels, _ in model.schema_.columns
     )
     values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows.itertuples(index=False))
     setup = f"CREATE TEMP TABLE input ({columns}); INSERT INTO input VALUES {values};"

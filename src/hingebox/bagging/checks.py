@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from hingebox.estimator import FINITE, holds, require
 from hingebox.mars.checks import check_classification, check_regression
+from hingebox.soundness import FINITE, holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.bagging.linear import N_BUDGETS, LinearGarrote, spans
 from hingebox_reference.bagging.model import Ensemble

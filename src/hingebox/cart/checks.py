@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox.estimator import holds, require
+from hingebox.soundness import holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.arrays import Ints
 from hingebox_reference.cart.fit import CartModel

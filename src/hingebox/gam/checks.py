@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hingebox.estimator import require
+from hingebox.soundness import holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.arrays import MAX_MAGNITUDE
 from hingebox_reference.gam.curves import Curve, Shape
@@ -91,4 +91,4 @@ def _check_curve(curve: Curve, schema: Schema, largest: float) -> None:
 
 
 def _is_within(values: Any, limit: float = LARGEST) -> bool:
-    return bool((np.abs(values) <= limit).all())
+    return holds(values, None, -limit, limit)

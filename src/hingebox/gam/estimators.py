@@ -4,15 +4,14 @@ import math
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
-from hingebox.estimator import Classifier
+from hingebox.estimator import Classifier, Regressor
 from hingebox.gam.base import BaseGAM, gam_kernels
 from hingebox.gam.requests import SHARED_PARAMETERS
 from hingebox.parameters import Allowed, number, one_of
 from hingebox.table.frames import aligned
 from hingebox.table.target import numeric_target
-from hingebox.training import TargetKind, Training, check_family
+from hingebox.training import Training, check_family
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
 from hingebox_reference.gam.model import GamModel, means, predictors
@@ -21,7 +20,7 @@ from hingebox_reference.glm.families import FAMILIES
 MAX_LOG_OFFSET = 100.0
 
 
-class GAMRegressor(RegressorMixin, BaseGAM):  # type: ignore[misc]
+class GAMRegressor(Regressor, BaseGAM):
     """A generalized additive model: a constant plus one smooth function of each input.
 
     Parameters
@@ -51,7 +50,6 @@ class GAMRegressor(RegressorMixin, BaseGAM):  # type: ignore[misc]
         Show a progress bar.
     """
 
-    _target_kind: ClassVar[TargetKind] = "number"
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS | {
         "family": one_of("gaussian", "poisson", "gamma"),
         "extrapolation": number(0.0, math.inf, "[]"),
@@ -77,11 +75,13 @@ class GAMRegressor(RegressorMixin, BaseGAM):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> Self:
         """Fit the model. `offset` is a known part of each row's predictor, such as log exposure."""
         training = self._read_training(X, y, sample_weight)
-        check_family(training, self.family)
         known = _read_offset(offset, X, len(training.weights), self.family)
+        return self._fit_on(training, offset=known)
+
+    def _fit_record(self, training: Training, offset: Floats | None = None) -> GamModel:
+        check_family(training, self.family)
         y = training.responses[:, 0]
-        record = self._fit_family(training, y, self.family, self.extrapolation, known)
-        return self._hold(training.schema, record)
+        return self._fit_family(training, y, self.family, self.extrapolation, offset)
 
     def predict(self, X: Any, offset: Any = None) -> Floats:
         """Return the mean. Without `offset` it is that at an offset of 0, such as a rate."""

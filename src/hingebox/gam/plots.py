@@ -7,14 +7,15 @@ from matplotlib.axes import Axes
 
 from hingebox.gam.base import BaseGAM, gam_kernels
 from hingebox.plotting import (
-    COLOURS,
+    ACCENT,
     MUTED,
     drawn,
-    figure_of,
     label,
     label_axis,
     label_levels,
     panels,
+    series_colours,
+    shared_legend,
 )
 from hingebox.table.inputs import column_positions
 from hingebox_reference.arrays import Floats
@@ -71,7 +72,7 @@ def _style(model: BaseGAM, k: int) -> dict[str, Any]:
     classes = model._schema.target.classes
     # Matplotlib leaves out of a legend any label that starts with an underscore.
     name = " " + label(classes[k], 16) if len(classes) > 2 else None
-    return {"color": COLOURS[k % len(COLOURS)], "label": name}
+    return {"color": series_colours(len(model._sides))[k], "label": name}
 
 
 def _curve(model: BaseGAM, at: int, panel: Axes, rows: Floats | None, level: float) -> None:
@@ -80,14 +81,14 @@ def _curve(model: BaseGAM, at: int, panel: Axes, rows: Floats | None, level: flo
     knots = curve.knots
     x = np.union1d(np.linspace(knots[0], knots[-1], 200), knots)
     for k, (low, high) in enumerate(_term_band(model, at, x, level)):
-        style, dashes = _style(model, k), ["-", "--", ":"][k // len(COLOURS) % 3]
+        style = _style(model, k)
         alpha = 0.2 if len(term.statistics) < 4 else 0.07
         panel.fill_between(x, low, high, color=style["color"], alpha=alpha, linewidth=0)
-        panel.plot(x, (low + high) / 2, dashes, linewidth=1.5, **style)
+        panel.plot(x, (low + high) / 2, linewidth=1.5, **style)
         if term.statistics[k].gap_effect and len(term.statistics) > 1:
             panel.axhline(curve.at_gap[k], color=style["color"], linestyle=":", linewidth=1)
         elif term.statistics[k].gap_effect:
-            panel.axhline(curve.at_gap[k], color=COLOURS[1], linestyle=":", label="if missing")
+            panel.axhline(curve.at_gap[k], color=ACCENT, linestyle=":", label="if missing")
             panel.legend(fontsize=7, frameon=False)
     ticks = term.rug if rows is None else rows[:, curve.column]
     ticks = wrap(ticks, knots[0], knots[-1] - knots[0]) if curve.is_cyclic else ticks
@@ -156,9 +157,5 @@ def _finish(model: BaseGAM, axes: list[Axes], owns_figure: bool) -> None:
     sides = model._sides
     name = f"effect on {sides[0] if len(sides) == 1 else 'the score'}"
     axes[0].set_ylabel(label(name, 28), fontsize=9)
-    if len(sides) > 1 and owns_figure:
-        entries = axes[0].get_legend_handles_labels()
-        place: dict[str, Any] = {"loc": "outside upper center", "ncols": min(len(sides), 6)}
-        figure_of(axes[0]).legend(*entries, fontsize=8, frameon=False, **place)
-    elif len(sides) > 1:
-        axes[0].legend(fontsize=7, frameon=False, ncols=1 + len(sides) // 6)
+    if len(sides) > 1:
+        shared_legend(axes[0], owns_figure)

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 MOST_LEVELS_SHOWN = 8
 # Longer names go last, so that they do not push the figures off the screen.
 LONGEST_LEADING_NAME = 30
-_TITLES = {
-    "gaussian": "Additive regression",
-    "poisson": "Additive Poisson model",
-    "gamma": "Additive gamma model",
-    "multinomial": "Additive logistic model",
+_METHODS = {
+    "gaussian": "Additive",
+    "poisson": "Additive Poisson",
+    "gamma": "Additive gamma",
+    "multinomial": "Additive logistic",
 }
 
 
@@ -72,7 +72,7 @@ def term_table(model: "BaseGAM") -> "pd.DataFrame":
 
 def summarize(model: "BaseGAM") -> str:
     record, schema = model._record, model._schema
-    lines = [f"{_TITLES[record.family]}: {schema.describe_rows()}"]
+    lines = [schema.title(_METHODS[record.family])]
     for k, side in enumerate(model._sides):
         offset = " + offset" if record.has_offset else ""
         constant = format_number(record.constants[k], math.sqrt(record.dispersion), 4)

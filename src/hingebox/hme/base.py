@@ -54,8 +54,7 @@ class BaseHME(Estimator[HmeFit]):
         responsibilities, rows by experts.
         """
         training = self._read_training(X, y, sample_weight)
-        record = self._fit_record(training, aligned(start, X, "start"))
-        return self._hold(training.schema, record)
+        return self._fit_on(training, start=aligned(start, X, "start"))
 
     def _fit_record(self, training: Training, start: Any = None) -> HmeFit:
         settings, random = self._settings(), random_generator(self.random_state)
@@ -96,10 +95,6 @@ class BaseHME(Estimator[HmeFit]):
             model = model._replace(parameters=model.parameters._replace(gates=gates))
             self.record_ = self._record._replace(model=model)
         check_fit(self._record, self._schema)
-
-    def _observed(self, X: Any, y: Any, n_rows: int) -> Floats:
-        """Encode y as rows by responses, or as one column of class numbers."""
-        raise NotImplementedError
 
     @property
     def _model(self) -> HmeModel:
@@ -187,7 +182,7 @@ class BaseHME(Estimator[HmeFit]):
 
     def _explain(self, X: Any, y: Any) -> tuple[Floats, Floats]:
         values = self._encode(X)
-        return explain(self._model, values, self._observed(X, y, len(values)))
+        return explain(self._model, values, self._responses(X, y, len(values)))
 
     def summary(self) -> str:
         """Return the gates' and experts' coefficients in the caller's names and units."""

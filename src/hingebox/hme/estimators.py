@@ -5,15 +5,14 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
-from hingebox.estimator import Classifier
+from hingebox.estimator import Classifier, Regressor
 from hingebox.hme.base import SHARED_PARAMETERS, BaseHME
 from hingebox.hme.tables import deviations
 from hingebox.parameters import COMMON, Allowed, check_parameter, number, whole
 from hingebox.running import random_generator
 from hingebox.table.frames import aligned, as_array
-from hingebox.table.target import as_label, numeric_target
+from hingebox.table.target import as_label
 from hingebox.training import TargetKind
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
@@ -22,7 +21,7 @@ from hingebox_reference.hme.model import expert_leverages, predict
 from hingebox_reference.hme.settings import HmeSettings
 
 
-class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
+class HMERegressor(Regressor, BaseHME):
     """A tree of softmax gates over Gaussian linear regressions, fitted by EM.
 
     Parameters
@@ -95,15 +94,6 @@ class HMERegressor(RegressorMixin, BaseHME):  # type: ignore[misc]
     def _settings(self) -> HmeSettings:
         penalty, extrapolation = float(self.variance_penalty), float(self.extrapolation)
         return replace(super()._settings(), variance_penalty=penalty, extrapolation=extrapolation)
-
-    def _observed(self, X: Any, y: Any, n_rows: int) -> Floats:
-        target, values = numeric_target(aligned(y, X, "y"), n_rows, True)
-        names = self._schema.target.names
-        if len(target.names) != len(names):
-            raise InputError(f"y has {len(target.names)} responses, and the model {len(names)}.")
-        if hasattr(y, "columns") and set(target.names) == set(names) and target.names != names:
-            return values[:, [target.names.index(name) for name in names]]
-        return values
 
     @property
     def expert_std_(self) -> Floats:
@@ -190,7 +180,8 @@ class HMEClassifier(Classifier, BaseHME):
     ) -> None:
         self._keep_parameters(locals())
 
-    def _observed(self, X: Any, y: Any, n_rows: int) -> Floats:
+    def _responses(self, X: Any, y: Any, n_rows: int) -> Floats:
+        """Encode the y of new rows as one column of class numbers."""
         labels = as_array(aligned(y, X, "y"), "y")
         if labels.shape not in ((n_rows,), (n_rows, 1)):
             raise InputError(f"X has {n_rows} rows, but y has shape {labels.shape}.")

@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from hingebox.hme.plots import expert_colours
 from hingebox.hme.shapes import expert_names
-from hingebox.plotting import label, label_axis, label_levels, panels
+from hingebox.plotting import label, label_axis, label_levels, panels, series_colours
 from hingebox.table.schema import Column, Schema
 from hingebox_reference.arrays import Floats
 from hingebox_reference.hme.features import GAP, VALUE, design
@@ -28,19 +27,19 @@ def plot_gates(
     described = [schema.columns[at] for at in columns]
     grids = [_grid(model, schema.columns[at], at, values) for at in columns]
     priors, names = _priors(model, columns, grids), expert_names(model.shape)
-    colours = expert_colours(len(names))
+    colours = series_colours(len(names))
     marked = np.empty((0, len(columns)))
     if values is not None:
         marked = values[:: len(values) // MOST_MARKED + 1, columns]
     if len(columns) == 2:
-        _draw_regions(panel, grids, priors, colours, names)
+        _draw_regions(panel, grids, priors, np.array(colours), names)
         panel.plot(*marked.T, ".", color="black", markersize=2, alpha=0.5)
     else:
         if _is_discrete(described[0]):
             for own, top, colour in zip(priors, priors.cumsum(axis=0), colours, strict=True):
-                panel.bar(grids[0], own, bottom=top - own, color=tuple(colour))
+                panel.bar(grids[0], own, bottom=top - own, color=colour)
         else:
-            panel.stackplot(grids[0], priors, colors=list(map(tuple, colours)))
+            panel.stackplot(grids[0], priors, colors=colours)
             panel.plot(marked, np.full(len(marked), 0.015), "|", color="black", alpha=0.4)
         panel.set(xlim=_edges(grids[0]), ylim=(0.0, 1.0), ylabel="probability from the gates")
     for axis, column in zip((panel.xaxis, panel.yaxis), described, strict=False):
@@ -48,7 +47,7 @@ def plot_gates(
         if column.levels:
             label_levels(axis, [str(level) for level in column.levels])
     if len(names) <= MOST_IN_LEGEND:
-        keys = [Patch(color=tuple(c), label=label(n)) for c, n in zip(colours, names, strict=True)]
+        keys = [Patch(color=c, label=label(n)) for c, n in zip(colours, names, strict=True)]
         place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.0, 0.5)}
         panel.legend(handles=keys, title="expert", frameon=False, fontsize=8, **place)
     return panel

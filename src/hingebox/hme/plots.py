@@ -1,18 +1,17 @@
 """Pictures of a mixture's tree, and of its likelihood."""
 
-import math
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from hingebox.hme.shapes import expert_names, node_names
 from hingebox.hme.summary import EMPTY_ROWS
 from hingebox.hme.tables import deviations, term_names
-from hingebox.plotting import ACCENT, COLOURS, MAIN, MUTED, label, panels
+from hingebox.plotting import ACCENT, MAIN, MUTED, label, panels, series_colours
 from hingebox.table.schema import Schema, format_number
+from hingebox.text import short_names
 from hingebox_reference.arrays import Floats
 from hingebox_reference.hme.fit import HmeFit
 from hingebox_reference.hme.trace import HmeTrace
@@ -21,21 +20,15 @@ from hingebox_reference.hme.tree import levels
 TERMS_PER_NODE = 3
 MOST_DESCRIBED = 27
 MOST_INCHES = 24.0
-
-
-def expert_colours(count: int) -> Floats:
-    """Return experts by red, green and blue. Past the palette, the hues go round the wheel."""
-    if count < len(COLOURS):
-        return np.array([to_rgb(colour) for colour in COLOURS[:count]])
-    turns = 0.382 * np.arange(count)[:, None] + np.arange(3) / 3.0
-    return np.asarray(0.5 + 0.38 * np.cos(2.0 * np.pi * turns))
+LONGEST_NAME = 50
 
 
 def plot_tree(fit: HmeFit, schema: Schema, ax: Any = None) -> Axes:
     """The root is on the left, so that long names have room."""
     model, trace = fit
     shape, n_experts = model.shape, len(trace.shares)
-    terms = [short_label(name) for name in term_names(model.features, schema)[1:]]
+    names = term_names(model.features, schema)[1:]
+    terms = [label(name, 2 * LONGEST_NAME) for name in short_names(names, LONGEST_NAME)]
     width = 0.8 + 0.065 * max([22, *map(len, terms)])
     height = min(0.85 * n_experts + 0.4, MOST_INCHES)
     (panel,) = panels(1, ax, (width * (len(shape) + 1), height))
@@ -56,13 +49,13 @@ def plot_tree(fit: HmeFit, schema: Schema, ax: Any = None) -> Axes:
                 panel.plot([depth, depth + 1], heights, color=MUTED, lw=0.6 + 7 * share, zorder=1)
             title = f"gate {name}: {below[at].sum():.0%}" if depth else "root gate"
             node(depth, at, level.n_gates, [title, *_strongest(gates[at], terms)], MUTED)
-    colours = expert_colours(n_experts)
+    colours = series_colours(n_experts)
     for at, name in enumerate(expert_names(shape)):
         title = f"expert {name}: {trace.shares[at]:.0%}"
         if model.parameters.variances.shape[1] == 1:
             title += f", sd {format_number(deviations(model)[at, 0], digits=3)}"
         lines = [title, *_strongest(model.parameters.experts[at], terms)]
-        node(len(shape), at, n_experts, lines, tuple(colours[at]))
+        node(len(shape), at, n_experts, lines, colours[at])
     panel.set(xlim=(-0.5, len(shape) + 0.5), ylim=(1.0, 0.0))
     panel.set_axis_off()
     key = "↑ raises an expert's prediction, or the odds of a gate's lower branch"
@@ -79,12 +72,6 @@ def _strongest(coef: Floats, terms: list[str]) -> list[str]:
             mark = "•" if len(coef) > 1 else "↑" if coef[0, at + 1] > 0 else "↓"
             lines.append(f"{mark} {terms[at]}")
     return lines
-
-
-def short_label(text: str, most: int = 50) -> str:
-    """Cut the middle out of a long name, since its end may be a level."""
-    half = math.ceil(most / 2)
-    return label(text if len(text) <= most else f"{text[:half]}…{text[1 - half :]}", 2 * most)
 
 
 def plot_likelihood(trace: HmeTrace, ax: Any = None) -> Axes:

@@ -22,11 +22,9 @@ EMPTY_ROWS = 0.9995
 def summarize(fit: HmeFit, schema: Schema) -> str:
     model, trace = fit
     experts, terms = expert_names(model.shape), term_names(model.features, schema)
-    kind = "classification" if model.is_classes else "regression"
     passes = count_of(len(trace.objectives) - 1, "EM pass", "EM passes")
     lines = [
-        f"HME {kind}: {count_of(len(experts), 'expert')}, branching {model.shape}, "
-        f"on {schema.describe_rows()}",
+        schema.title("HME", f"{count_of(len(experts), 'expert')}, branching {model.shape}"),
         f"Log-likelihood {trace.log_likelihoods[-1]:,.2f}, BIC {trace.bic:,.1f}, after {passes}.",
     ]
     if trace.shapes:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from hingebox.cart.checks import check_tree
-from hingebox.estimator import require
 from hingebox.mars.checks import check_model as check_mars
+from hingebox.soundness import holds, require
 from hingebox.table.schema import Column, Schema
 from hingebox_reference.arrays import MAX_MAGNITUDE
 from hingebox_reference.impute.coding import Coding
@@ -88,5 +88,4 @@ def _check_column_model(model: ColumnModel, coding: Coding, schema: Schema) -> N
 
 
 def _within(numbers: Any, low: float = -LARGEST, high: float = LARGEST) -> bool:
-    array = np.asarray(numbers)
-    return bool(np.all((low <= array) & (array <= high)))
+    return holds(numbers, None, low, high)

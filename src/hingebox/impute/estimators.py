@@ -116,9 +116,10 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         return column_table(self._record, self._schema)
 
     def summary(self) -> str:
-        from hingebox.impute.summary import summarise
+        """Return how each column is filled, and how well."""
+        from hingebox.impute.summary import summarize
 
-        return summarise(self._record, self._schema)
+        return summarize(self._record, self._schema)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each column's share of gaps and, for "auto", how well it is filled."""

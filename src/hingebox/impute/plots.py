@@ -9,11 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from hingebox.plotting import ACCENT, COLOURS, MAIN, MUTED, drawn, label, panels
+from hingebox.plotting import ACCENT, COLOURS, MAIN, MUTED, drawn, label, panels, say_none
+from hingebox.text import short_names
 from hingebox_reference.impute.model import CANDIDATES
 
 MOST_COLUMNS = 25
 MOST_PATTERNS = 12
+LONGEST_NAME = 56
 # Room for this many bars keeps a single one thin, on axes of any height.
 FEWEST_SLOTS = 4
 
@@ -22,8 +24,7 @@ def plot_gaps(columns: pd.DataFrame, patterns: pd.DataFrame, ax: Any) -> Any:
     gappy = columns[columns["missing"] > 0].sort_values("missing", ascending=False, kind="stable")
     if gappy.empty:
         (panel,) = panels(1, ax)
-        panel.set_axis_off()
-        panel.text(0.5, 0.5, "No gaps", ha="center", va="center", color=MUTED)
+        say_none(panel, "No gaps")
         return panel
     shown = gappy.head(MOST_COLUMNS)
     shares, grid = panels(2, ax, (4.4, _height(len(shown))))
@@ -73,7 +74,7 @@ def plot_imputer(table: pd.DataFrame, ax: Any) -> Any:
 
 def _bars(panel: Axes, names: Sequence[str], shares: Any, colours: Any, **more: Any) -> None:
     panel.barh(range(len(names)), shares, color=colours, height=0.7, **more)
-    short = [name if len(name) <= 56 else f"{name[:35]}…{name[-20:]}" for name in names]
+    short = short_names(list(names), LONGEST_NAME)
     panel.set_yticks(range(len(names)), [label(name) for name in short])
     panel.set_ylim(max(len(names), FEWEST_SLOTS) - 0.5, -0.5)
     panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

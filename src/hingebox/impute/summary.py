@@ -33,7 +33,7 @@ def column_table(record: Imputation, schema: Schema) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(schema.names, name="column"))
 
 
-def summarise(record: Imputation, schema: Schema) -> str:
+def summarize(record: Imputation, schema: Schema) -> str:
     size = f"{schema.describe_rows()}, {count_of(len(schema.columns), 'column')}"
     lines = [f"Imputer on {size}: {_HOW[record.strategy]}."]
     if changes := record.rounds.changes:

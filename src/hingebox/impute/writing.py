@@ -45,16 +45,19 @@ def write_fills(
     for at, (column, position) in enumerate(zip(schema.columns, positions, strict=True)):
         if not (rows := np.isnan(values[:, at]).nonzero()[0]).size:
             continue
-        if column.kind == "number":
+        if column.kind == "number" and not column.is_empty:
             fills[at] = rows, filled[rows, at]
             continue
         cells = raw.column(position)
-        if column.levels:
-            # A level that training did not see is encoded as a gap, but is none.
+        if column.levels or column.is_empty:
+            # A value that training did not see is encoded as a gap, but is none.
             is_gap = cells.isna().to_numpy()
             rows = is_gap.nonzero()[0]
             flags |= {name: is_gap for name, flagged in indicators.items() if flagged == at}
-        if rows.size and facts[at].gap_share < 1.0:
+        takes_zero = column.kind == "number" and (
+            cells.dtype.kind in "iuf" or len(rows) == len(cells)
+        )
+        if rows.size and (facts[at].gap_share < 1.0 or takes_zero):
             fills[at] = rows, _decoded(column, facts[at], filled[rows, at], cells)
     if is_array:
         return _extended(_filled_array(raw, fills), flags)

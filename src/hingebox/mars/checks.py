@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hingebox.estimator import FINITE, holds, require
+from hingebox.soundness import FINITE, holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.mars.classification import MarsClassification
 from hingebox_reference.mars.fit import MarsFit

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hingebox.estimator import require
+from hingebox.soundness import holds, require
 from hingebox.table.schema import Schema
 from hingebox_reference.arrays import MAX_MAGNITUDE
 from hingebox_reference.prim.limits import Limit
@@ -79,5 +79,4 @@ def _is_total(totals: Totals) -> bool:
 def _within(
     values: Any, shape: tuple[int, ...], low: float = -MAX_SUM, high: float = MAX_SUM
 ) -> bool:
-    array = np.asarray(values)
-    return array.shape == shape and bool(((array >= low) & (array <= high)).all())
+    return holds(values, shape, low, high)

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
-from hingebox.estimator import Classifier, Estimator
+from hingebox.estimator import Classifier, Estimator, Regressor
 from hingebox.parameters import NONE, Allowed, one_of, whole
 from hingebox.prim.box import Box, Figures
 from hingebox.prim.checks import check_model
@@ -16,7 +15,7 @@ from hingebox.prim.summary import no_box_message, summarize
 from hingebox.prim.trajectory import Trajectory
 from hingebox.running import job_mapper, make_folds, progress_bar
 from hingebox.table.target import as_label
-from hingebox.training import TargetKind, Training
+from hingebox.training import Training
 from hingebox_backends import recycling_memory
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
@@ -113,7 +112,7 @@ class BasePRIM(Estimator[PrimModel]):
         return figures._replace(mean=float(model.outputs[number, target]))
 
 
-class PRIMRegressor(RegressorMixin, BasePRIM):  # type: ignore[misc]
+class PRIMRegressor(Regressor, BasePRIM):
     """The patient rule induction method: an ordered list of boxes in which y is high.
 
     Parameters
@@ -146,7 +145,6 @@ class PRIMRegressor(RegressorMixin, BasePRIM):  # type: ignore[misc]
         Show a progress bar.
     """
 
-    _target_kind: ClassVar[TargetKind] = "number"
     _allowed: ClassVar[dict[str, Allowed]] = _SHARED_PARAMETERS
 
     def __init__(

@@ -10,6 +10,7 @@ from hingebox.plotting import MAIN, MUTED, label, panels
 from hingebox.prim.box import Box
 from hingebox.prim.wording import side_text
 from hingebox.table.schema import Column, format_number
+from hingebox.text import shorten
 from hingebox_reference.prim.limits import Limit
 
 TRACK = "#E3E3E3"
@@ -37,7 +38,7 @@ def plot_limits(titled: Sequence[tuple[str, Box]], ax: Any, if_empty: str = "") 
         spans = box._study.spans if box._sample is None else box._sample.ruler.spans(box._limits)
         assert spans is not None
         for limit, shown in zip(box._limits, box.limits.values(), strict=True):
-            name = label(_shortened(shown.text), LABEL_WIDTH)
+            name = label(shorten(shown.text, MOST_CHARACTERS), LABEL_WIDTH)
             height = name.count("\n") + 1 + LINES_BETWEEN
             ticks.append(depth + height / 2)
             names.append(name)
@@ -56,12 +57,6 @@ def plot_limits(titled: Sequence[tuple[str, Box]], ax: Any, if_empty: str = "") 
     if ax is None:
         panel.figure.set_size_inches(8.0, 0.4 + INCHES_PER_LINE * max(depth, 6.0))  # type: ignore[union-attr]
     return panel
-
-
-def _shortened(text: str) -> str:
-    """Cut the middle of a very long list of levels."""
-    half = MOST_CHARACTERS // 2
-    return text if len(text) <= MOST_CHARACTERS else f"{text[:half]} … {text[-half:]}"
 
 
 def _heading(title: str, box: Box) -> str:

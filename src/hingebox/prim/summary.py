@@ -17,11 +17,8 @@ def no_box_message(model: PrimModel, schema: Schema) -> str:
 
 
 def summarize(model: PrimModel, schema: Schema, boxes: list[Box]) -> str:
-    classes, name = schema.target.classes, printable(schema.target.names[0])
-    kind = "classification" if classes else "regression"
     aim = "high" if model.direction == "max" else "low"
-    found = count_of(len(boxes), "box", "boxes")
-    lines = [f"PRIM {kind} of {name} on {schema.describe_rows()}: {found}", ""]
+    lines = [schema.title("PRIM", count_of(len(boxes), "box", "boxes")), ""]
     if not boxes:
         lines.append(no_box_message(model, schema))
     for number, box in enumerate(boxes):

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from hingebox.plotting import ACCENT, MUTED, drawn, label, panels
+from hingebox.plotting import ACCENT, MUTED, drawn, label, panels, say_none
 from hingebox.prim.trajectory import Trajectory
 from hingebox.text import count_of
 
@@ -21,8 +21,7 @@ def plot_choices(choices: Sequence[tuple[Trajectory, int]], ax: Any, if_empty: s
     """Draw the trajectories of a rule list's first boxes, each with its chosen step."""
     drawn_panels = panels(min(len(choices), MOST_PANELS) or 1, ax, size=(4.8, 3.6), per_row=2)
     if not choices:
-        drawn_panels[0].set_axis_off()
-        drawn_panels[0].text(0.5, 0.5, label(if_empty, 50), ha="center", va="center")
+        say_none(drawn_panels[0], label(if_empty, 50))
     for number, (panel, (trajectory, step)) in enumerate(zip(drawn_panels, choices, strict=False)):
         _draw(panel, trajectory, step)
         among = f" (the first {MOST_PANELS} of {len(choices)} are drawn)"

@@ -47,6 +47,8 @@ def learn_column(
 
 def encode_column(column: Column, cells: "pd.Series[Any]") -> Floats:
     """Encode cells as a known column. A level that it lacks becomes a gap."""
+    if column.is_empty and not (column.kind == "number" and cells.dtype.kind in "iuf"):
+        return np.full(len(cells), np.nan)
     if column.kind == "category":
         return _level_numbers(column, *_factorize(cells))
     if column.kind in ("number", "boolean") and _holds_plain_numbers(cells):

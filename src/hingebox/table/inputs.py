@@ -39,6 +39,7 @@ def learn_table(
             learned.append(column)
         columns = tuple(learned)
     check_magnitudes(values, (f"Column {name!r}" for name in names))
+    columns = _with_empty_marked(columns, values, used)
     return columns, Table(values, tuple([len(column.levels) for column in columns]))
 
 
@@ -109,6 +110,16 @@ def match_columns(schema: Schema, raw: RawTable, owner: str) -> list[int] | None
             "features as input."
         )
     return None
+
+
+def _with_empty_marked(
+    columns: tuple[Column, ...], values: Floats, used: Bools | None
+) -> tuple[Column, ...]:
+    marked = list(columns)
+    for at in np.isnan(values[0 if used is None else used.argmax()]).nonzero()[0]:
+        if np.isnan(values[:, at]).all(where=True if used is None else used):
+            marked[at] = columns[at]._replace(is_empty=True)
+    return tuple(marked)
 
 
 def _is_reordered(names: list[str], unnamed: list[str]) -> bool:

@@ -22,6 +22,8 @@ class Column(NamedTuple):
     name: str
     kind: ColumnKind = "number"
     levels: tuple[Label, ...] = ()
+    is_empty: bool = False
+    """Training saw only gaps, which say nothing about the kind; so later cells may be of any."""
 
     def describe(self, value: float, scale: float = 0.0) -> str:
         """Write an encoded value, to about a millionth of `scale` (such as the column's range)."""
