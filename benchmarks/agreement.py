@@ -7,12 +7,14 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from sklearn.base import is_classifier
 
 import hingebox
 from benchmarks.support.contest import table
 from benchmarks.support.measure import print_table
 from benchmarks.support.real import CLASSIFICATION, REGRESSION, real_tables
+from hingebox_reference.arrays import Floats
 from hingebox_reference.records import to_data
 
 # Fewer folds, members and passes than the defaults keep the reference's time down.
@@ -23,7 +25,9 @@ METHODS: dict[str, dict[str, Any]] = {
     "CART": {"cv": 2, "max_depth": 8},
     "HME": {"accelerate": False, "n_init": 1, "max_iter": 20},
     "GAM": {},
+    "Imputer": {"cv": 2, "max_rows": 500},
 }
+HIDDEN_SHARE = 0.15
 # These numbers are decisions too.
 POSITIONS = {"knot", "knots", "cut", "low", "high"}
 
@@ -37,15 +41,27 @@ def decisions(data: Any, field: str = "") -> Any:
     return None if isinstance(data, float) and field not in POSITIONS else data
 
 
-def compare(model: Any, X: Any, y: Any) -> tuple[bool, float]:
-    """Say whether the decisions are equal, and return the largest gap in predictions, in sd."""
-    records, outputs = [], []
+def outputs(model: Any, X: Any, y: Any) -> Floats:
+    """Return probabilities, or predictions or numeric fills in standard deviations."""
+    if is_classifier(model):
+        return np.asarray(model.predict_proba(X))
+    if hasattr(model, "predict"):
+        return np.asarray(model.predict(X) / np.std(y))
+    filled = model.transform(X).select_dtypes("number")
+    return np.asarray(filled / X[filled.columns].std().replace(0.0, 1.0), dtype=np.float64)
+
+
+def compare(method: str, role: str, X: Any, y: Any) -> tuple[bool, float]:
+    """Say whether the decisions are equal, and return the largest gap between the outputs."""
+    if method == "Imputer":
+        role, X = "", pd.DataFrame(X).mask(np.random.default_rng(0).random(X.shape) < HIDDEN_SHARE)
+    model = getattr(hingebox, method + role)().set_params(**METHODS[method])
+    records, answers = [], []
     for backend in ("c", "reference"):
         with patch.dict(os.environ, HINGEBOX_BACKEND=backend):
             records.append(decisions(to_data(model.fit(X, y).record_)))
-            outputs.append(model.predict_proba(X) if is_classifier(model) else model.predict(X))
-    scale = 1.0 if is_classifier(model) else float(np.std(y))
-    return records[0] == records[1], float(np.abs(outputs[0] - outputs[1]).max() / scale)
+            answers.append(outputs(model, X, y))
+    return records[0] == records[1], float(np.abs(answers[0] - answers[1]).max(initial=0.0))
 
 
 def tables() -> Iterator[tuple[str, str, Any, Any]]:
@@ -57,10 +73,7 @@ def tables() -> Iterator[tuple[str, str, Any, Any]]:
 
 
 def check(method: str) -> list[object]:
-    results = {
-        name: compare(getattr(hingebox, method + role)().set_params(**METHODS[method]), X, y)
-        for role, name, X, y in tables()
-    }
+    results = {name: compare(method, role, X, y) for role, name, X, y in tables()}
     differing = [name for name, (is_equal, _) in results.items() if not is_equal]
     gap, where = max((gap, name) for name, (_, gap) in results.items())
     return [method, len(results), ", ".join(differing) or "none", f"{gap:.1e} ({where})"]
