@@ -275,10 +275,26 @@ function nextRelease({ settings }, p, box, open, tau) {
   return firstHighest(options, ({ strength }) => -strength, 1e-9);
 }
 
+// P21
+function screened({ settings, nLevels }, rows) {
+  const open = rows.filter(isOpen);
+  const isLeftOut = nLevels.map((count, j) => {
+    const levels = count ? [...new Set(open.map((row) => row.x[j]))] : [];
+    const d = levels.length - 1;
+    if (d < 2) return false;
+    if (wholeRows(weight(open)) < 3 * (d + 1)) return true;
+    const groups = levels.map((level) => open.filter((row) => Object.is(row.x[j], level)));
+    const between = sum(groups, (group) => weight(group) * (mean(group) - mean(open)) ** 2);
+    const noise = variance(open) * settings.design_effect;
+    return between <= (1 + 1e-9) * noise * (d + 2 * Math.sqrt(2 * d));
+  });
+  return rows.map((row) => ({ ...row, x: row.x.map((cell, j) => (isLeftOut[j] ? NaN : cell)) }));
+}
+
 // P6 to P10. Returns the record of the attempt, and the box, which is empty if none was found.
 function attempt(job, runRows, target) {
   const origin = lowest(runRows.filter(isOpen).map((row) => row.z));
-  const all = shifted(runRows, origin);
+  const all = screened(job, shifted(runRows, origin));
   const open = all.filter(isOpen);
   const tau = 1e-10 * mean(open);
   const main = peel(job, open, weight(all));

@@ -30,7 +30,20 @@ class Table(NamedTuple):
     def take(self, rows: Ints | Bools) -> "Table":
         return Table(self.values[rows], self.n_levels)
 
+    def level_sums(self, column: int, by_row: Floats) -> Floats:
+        """Add up a number for each level of a categorical column, and last for its gaps."""
+        n_levels = self.n_levels[column]
+        levels = np.fmin(self.values[:, column], n_levels).astype(np.int64)
+        return np.asarray(np.bincount(levels, by_row, n_levels + 1), dtype=np.float64)
+
 
 def sort_columns(values: Floats) -> RowOrder:
     """Return, for each column, its row numbers by rising value; ties by row, gaps last."""
     return np.ascontiguousarray(np.argsort(values.T, axis=1, kind="stable"), dtype=np.int32)
+
+
+def emptied(table: Table, order: RowOrder, columns: tuple[int, ...]) -> tuple[Table, RowOrder]:
+    """Return a sorted table with only gaps in some columns. The others keep their numbers."""
+    values, order = table.values.copy(order="F"), order.copy()
+    values[:, columns], order[columns, :] = np.nan, np.arange(len(values))
+    return Table(values, table.n_levels), order

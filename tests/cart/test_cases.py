@@ -144,3 +144,14 @@ def test_a_job_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(memory, "memory_limit", lambda: 1000)
     with pytest.raises(MemoryError, match="raise min_samples_leaf"):
         CARTRegressor().fit(*base())
+
+
+def test_a_column_of_many_rare_levels_stays_only_if_it_helps():
+    X, y = base(400)
+    codes = np.random.default_rng(1).integers(100, size=400)
+    table = pd.DataFrame(X).add_prefix("x").assign(code=[f"c{code}" for code in codes])
+    model = CARTRegressor().fit(table, y)
+    assert_array_equal(model.predict(table), CARTRegressor().fit(X, y).predict(X))
+    assert model.summary().endswith("in validation: code.")
+    helped = CARTRegressor().fit(table, y + 9 * (codes % 2))
+    assert helped.rules()["rule"].str.contains("code").all()

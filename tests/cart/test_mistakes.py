@@ -42,6 +42,7 @@ MISTAKES = {
         search, "split_between", lambda f, j, a, b: f(j, a, b)._replace(cut=max(a / 2 + b / 2, a))
     ),
     "surrogates of one row": (surrogates, "MIN_SURROGATE_ROWS", 1),
+    "sparse columns always stay": (fit, "sparse_columns", lambda *_: ()),
     "gaps go left": (growth, "heavier_side", lambda sent: 0),
     "no moves of single levels": (subsets, "MAX_SWEEPS", 0),
     "approximate pruning": wrapped(kernels, "link_strengths", one_split_at_a_time),

@@ -199,3 +199,11 @@ def test_exports_equal_predict(model):
     X, y = awkward()
     for n_classes in (2, 3) if isinstance(model, GAMClassifier) else (0,):
         check_exports(model.fit(X, awkward_labels(y, n_classes) if n_classes else y), X)
+
+
+def test_a_cyclic_term_is_the_same_in_hours_and_in_days():
+    hours = np.arange(2400.0)[:, None]
+    y = np.sin(hours[:, 0] * np.pi / 12) + np.random.default_rng(0).normal(size=2400)
+    by_hour = GAMRegressor(cyclic_features={0: 24}).fit(hours, y).predict(hours)
+    by_day = GAMRegressor(cyclic_features={0: 1}).fit(hours / 24, y).predict(hours / 24)
+    np.testing.assert_allclose(by_day, by_hour, atol=1e-9)

@@ -105,3 +105,13 @@ def test_a_second_box_is_scored_and_drawn_without_the_rows_of_the_first():
     assert second.coverage == y[rows].sum() / y.sum()
     panel = second.plot_pairs(columns=["a", "c"])
     assert sum(len(dots.get_offsets()) for dots in panel.collections) == (~first.contains(X)).sum()
+
+
+@pytest.mark.parametrize("n_levels", [30, 200, 100_000])
+def test_a_text_column_of_noise_does_not_hide_the_box(n_levels):
+    X, random = uniform(600, 3), np.random.default_rng(1)
+    y = (X["a"] > 0.6) * (X["b"] < 0.4) + 0.3 * random.normal(size=600)
+    model = PRIMRegressor().fit(X.assign(code=[f"c{n}" for n in random.choice(n_levels, 600)]), y)
+    assert set(model.boxes_[0].limits) == {"a", "b"}
+    assert str(model.boxes_[0]) == str(PRIMRegressor().fit(X, y).boxes_[0])
+    assert model.summary().endswith("too few rows: code.")

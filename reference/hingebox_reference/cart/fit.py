@@ -1,13 +1,13 @@
 """Fit a tree: grow it, prune it, and keep the best size (spec/cart.md)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
+from hingebox_reference.arrays import Floats, Ints, RowOrder, Table, emptied
 from hingebox_reference.cart.kernels import CartKernels
 from hingebox_reference.cart.model import Tree, subtree
 from hingebox_reference.cart.pruning import Path, pruning_path, with_tolerance
@@ -16,6 +16,10 @@ from hingebox_reference.cart.trace import CartTrace
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn, usable_folds
 from hingebox_reference.ties import first_lowest, tie_tolerance
+from hingebox_reference.weights import whole_rows
+
+# A column with more levels than this, and fewer rows for each, wins splits by luck.
+MANY_LEVELS, FEW_ROWS_PER_LEVEL = 10, 20
 
 
 class CartJob(NamedTuple):
@@ -39,6 +43,8 @@ class CartModel(NamedTuple):
     prior_factors: Floats
     """What turns the weights of the classes into probabilities; empty for regression."""
     learns_gaps: bool = False
+    left_out: tuple[int, ...] = ()
+    """The sparse columns, if the tree is better without them (T15)."""
 
 
 class CartFit(NamedTuple):
@@ -57,7 +63,8 @@ def fit_regression(job: CartJob, y: Floats) -> CartFit:
     low, high = float(y.min()), float(y.max())
     origin = low if high - low <= min(abs(low), abs(high)) else 0.0
     unit = 2.0 ** max(-500, math.frexp(high - low)[1])
-    return _fit(job, (y - origin) / unit, np.empty((0, 0)), np.empty(0), origin, unit)
+    scaled, no_costs = (y - origin) / unit, np.empty((0, 0))
+    return _fit_better(job, lambda job: _fit(job, scaled, no_costs, np.empty(0), origin, unit))
 
 
 def fit_classification(
@@ -75,7 +82,7 @@ def fit_classification(
         counts = np.bincount(classes, job.weights, n_classes)
         np.divide(priors / priors.sum() * counts.sum(), counts, out=factors, where=counts > 0)
     costs = factors[:, None] * (1.0 - np.eye(n_classes) if loss is None else loss)
-    return _fit(job, classes.astype(np.float64), costs, factors)
+    return _fit_better(job, lambda job: _fit(job, classes.astype(np.float64), costs, factors))
 
 
 def predict(model: CartModel, values: Floats, kernels: CartKernels) -> Floats:
@@ -101,8 +108,37 @@ def memory_needed(
     n_leaves = min(n_rows, weights.sum() / settings.min_leaf, 2.0 ** min(settings.max_depth, 40))
     tree = n_leaves * (200 + 16 * n_classes + 56 * min(settings.max_surrogates + 1, n_columns))
     growth = n_rows * (8 * n_columns + 60) + tree + 8 * max(table.n_levels) * n_classes
-    shared = n_rows * (12 * n_columns + 8 * n_folds + 24)
+    n_tables = 2 if max(table.n_levels) > MANY_LEVELS else 1
+    shared = n_rows * (12 * n_columns * n_tables + 8 * n_folds + 24)
     return float(shared + 2 * tree + growth * max(1, min(n_jobs, n_folds)))
+
+
+def sparse_columns(table: Table, weights: Floats) -> tuple[int, ...]:
+    n_rows = whole_rows(weights.sum())
+    counts = {
+        column: np.count_nonzero(table.level_sums(column, weights)[:-1])
+        for column, n_levels in enumerate(table.n_levels)
+        if n_levels > MANY_LEVELS
+    }
+    return tuple(
+        column
+        for column, count in counts.items()
+        if count > MANY_LEVELS and n_rows < FEW_ROWS_PER_LEVEL * count
+    )
+
+
+def _fit_better(job: CartJob, fit: Callable[[CartJob], CartFit]) -> CartFit:
+    """Leave out the sparse columns, unless they lower the cross-validated error (T15)."""
+    full = fit(job)
+    errors = full.model.trace.cv_errors
+    if not errors.size or not (sparse := sparse_columns(job.table, job.weights)):
+        return full
+    table, order = emptied(job.table, job.order, sparse)
+    rival = fit(job._replace(table=table, order=order))
+    bar = errors.min() + tie_tolerance(errors.min(), errors[-1])
+    if rival.model.trace.cv_errors.min(initial=math.inf) > bar:
+        return full
+    return rival._replace(model=rival.model._replace(left_out=sparse))
 
 
 def _fit(

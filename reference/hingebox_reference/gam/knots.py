@@ -16,6 +16,8 @@ FINEST_CELLS = 30
 NUDGE = 1e-5
 # Candidates closer than this share of the range are one.
 RESOLUTION = 1e-14
+# Of a period: rounding beyond this is taken for real differences.
+MOST_ROUNDING = 1e-6
 RUG_SHARES = (np.arange(40) + 0.5) / 40
 
 
@@ -42,8 +44,7 @@ class Spread(NamedTuple):
 
 def read_spread(x: Floats, weights: Floats | None, period: float = 0.0) -> Spread | None:
     """Return None if the column has fewer than two different values."""
-    if period:
-        x = wrap(x, np.fmin.reduce(x), period)
+    x, rounding = _phases(x, period) if period else (x, 0.0)
     if weights is None:
         x = np.sort(x)
     else:
@@ -53,7 +54,10 @@ def read_spread(x: Floats, weights: Floats | None, period: float = 0.0) -> Sprea
         x = x[: x.searchsorted(np.nan)]
     if not len(x) or x[-1] - x[0] < 1e-200:
         return None
-    edges = np.concatenate([[True], x[1:] != x[:-1], [True]]).nonzero()[0]
+    differs = x[1:] - x[:-1] > rounding if period else x[1:] != x[:-1]
+    if not differs.any():
+        return None
+    edges = np.concatenate([[True], differs, [True]]).nonzero()[0]
     n_distinct = len(edges) - 1
     count = candidate_count(n_distinct)
     ranks = np.arange(count) * (n_distinct - 1) // (count - 1)
@@ -73,6 +77,16 @@ def read_spread(x: Floats, weights: Floats | None, period: float = 0.0) -> Sprea
         variance = float(shares * weights @ shares) / total
     deviation = max(math.sqrt(variance), 1e-50) * width
     return Spread(x[first], below, n_distinct, total, mean * width, deviation)
+
+
+def _phases(x: Floats, period: float) -> tuple[Floats, float]:
+    """Wrap the values into one period. Also return how far apart that can leave equal ones."""
+    low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    # The period that the end knots will hold, by which later rows are wrapped.
+    period = (low + period) - low or period
+    rounding = min(2e-15 * max(-low, high), MOST_ROUNDING * period)
+    phases = wrap(x, low, period)
+    return np.where(low + period - phases <= rounding, low, phases), rounding
 
 
 def candidate_count(n_distinct: int) -> int:
@@ -102,9 +116,7 @@ def place_knots(
         candidates = np.append(candidates, candidates[0] + period)
         below = np.append(below, below[0] + spread.weight)
     widths = (candidates[1:] - candidates[:-1]) / (candidates[-1] - candidates[0])
-    # Wrapping leaves equal values apart by the rounding of the input.
-    rounding = min(1e-15 * abs(candidates[0]) / period, 1e-4) if period else 0.0
-    widths[widths < max(RESOLUTION, rounding)] = 0.0
+    widths[widths < RESOLUTION] = 0.0
     spans: list[float] = ((widths**3 * (below[1:] - below[:-1])) ** 0.25).tolist()
     falling = sorted(filter(None, spans), reverse=True)
     coarse = _cell_size(falling, min(3 * df + 3, 2 * len(falling)))

@@ -1,16 +1,18 @@
-"""The driver: covering, classes and the rule list (spec/prim.md, P12 to P14)."""
+"""The driver: covering, classes and the rule list (spec/prim.md, P12 to P14 and P21)."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
+from hingebox_reference.arrays import Floats, Ints, RowOrder, Table, emptied
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.prim.kernels import PrimKernels
 from hingebox_reference.prim.limits import box_of
 from hingebox_reference.prim.model import Origin, PrimModel
 from hingebox_reference.prim.placing import Ruler
+from hingebox_reference.prim.screening import unpromising_columns
 from hingebox_reference.prim.search import Search
 from hingebox_reference.prim.settings import PrimSettings
 from hingebox_reference.prim.trace import Attempt
@@ -53,7 +55,7 @@ def fit_regression(job: PrimJob, y: Floats) -> PrimFit:
         sums = np.bincount(groups, job.weights * (y - origin), len(sizes))
         return (origin + sums / sizes)[:, None]
 
-    return PrimFit(_rule_list(job, found, means, not np.ptp(used)), attempts)
+    return _finished(_rule_list(job, found, means, not np.ptp(used)), attempts)
 
 
 def fit_classification(
@@ -74,7 +76,7 @@ def fit_classification(
         return counts.reshape(-1, n_classes) / sizes[:, None]
 
     merged = merge_runs(job, [attempt for attempt in attempts if attempt.box], classes)
-    return PrimFit(_rule_list(job, merged, shares, False), tuple(attempts))
+    return _finished(_rule_list(job, merged, shares, False), tuple(attempts))
 
 
 def default_baseline(class_weights: list[float]) -> int:
@@ -96,15 +98,17 @@ def cover(job: PrimJob, search: Search, target: int) -> Iterator[Attempt]:
 
 
 def find_box(job: PrimJob, search: Search, target: int) -> Attempt:
+    if left_out := unpromising_columns(search):
+        search = search.on_table(*emptied(search.table, search.order, left_out))
     folds = job.folds or [Fold(*[np.arange(len(job.weights))] * 2)]
     peeling, baseline = trajectory(search, folds, job.mapper), search.baseline()
     chosen = choose_step(peeling.held_out, baseline.tolerance)
     if not chosen:
-        return Attempt(target, peeling, 0, (), (), ())
+        return Attempt(target, peeling, 0, (), (), (), left_out)
     pastes = search.paste(peeling.box(chosen), baseline)
     pasted = box_of([*peeling.box(chosen), *pastes])
     box, releases = search.simplify(pasted, baseline)
-    return Attempt(target, peeling, chosen, pastes, releases, box)
+    return Attempt(target, peeling, chosen, pastes, releases, box, left_out)
 
 
 def merge_runs(job: PrimJob, found: list[Attempt], classes: Ints) -> list[Attempt]:
@@ -130,6 +134,12 @@ def merge_runs(job: PrimJob, found: list[Attempt], classes: Ints) -> list[Attemp
         attempt, rows = waiting[first_highest(purities, RELATIVE_TOLERANCE)].pop(0)
         merged.append(attempt)
         weights[rows] = 0.0
+
+
+def _finished(model: PrimModel, attempts: tuple[Attempt, ...]) -> PrimFit:
+    counts = Counter(column for attempt in attempts for column in attempt.left_out)
+    always = tuple(column for column, count in counts.items() if count == len(attempts))
+    return PrimFit(model._replace(left_out=always), attempts)
 
 
 def _rule_list(

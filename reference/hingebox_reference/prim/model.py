@@ -34,6 +34,8 @@ class PrimModel(NamedTuple):
     is_validated: bool
     is_constant: bool
     """Whether the response had a single value."""
+    left_out: tuple[int, ...] = ()
+    """The columns that every attempt left out (P21)."""
 
 
 def importances(model: PrimModel) -> Floats:

@@ -73,3 +73,4 @@ class Attempt(NamedTuple):
     pastes: tuple[Limit, ...]
     releases: tuple[Release, ...]
     box: Limits
+    left_out: tuple[int, ...]

@@ -17,7 +17,7 @@ LARGEST = 1e290
 
 
 def check_model(model: CartModel, schema: Schema) -> None:
-    tree, (path, errors, spreads, chosen), factors, _ = model
+    tree, (path, errors, spreads, chosen), factors, _, left_out = model
     n_classes, n_steps = len(schema.target.classes), path.alphas.size
     check_tree(tree, [len(column.levels) for column in schema.columns], n_classes)
     require(_are(n_classes, 1e-100, 1e100, factors), "its priors are damaged")
@@ -26,6 +26,7 @@ def check_model(model: CartModel, schema: Schema) -> None:
     require(_are(n_steps, 1, LARGEST, path.n_leaves), "its pruning path is damaged")
     n_scored = n_steps if errors.size else 0
     require(_are(n_scored, 0.0, LARGEST, errors, spreads), "its validation is damaged")
+    require(holds(left_out, None, 0, len(schema.columns) - 1), "it leaves out unknown columns")
 
 
 def check_tree(tree: Tree, n_levels: Sequence[int], n_classes: int) -> None:

@@ -11,7 +11,7 @@ MOST_IMPORTANCES_SHOWN = 10
 
 
 def summarize(wording: Wording, max_leaves: int) -> str:
-    (tree, trace, _, learns_gaps), schema = wording
+    (tree, trace, _, learns_gaps, left_out), schema = wording
     leaves = count_of(tree.n_leaves, "leaf", "leaves")
     parents, depths, rows, branches = tree.parents(), tree.depths(), [], ["condition (* a leaf)"]
     for node, n_leaves in wording.shown_nodes(max_leaves):
@@ -43,6 +43,8 @@ def summarize(wording: Wording, max_leaves: int) -> str:
         has_surrogates = len(tree.splits.columns) >= tree.n_leaves
         route = "surrogate splits, then the majority" if has_surrogates else "the majority"
         lines.append(f"Gaps and new levels follow {route}.")
+    if left_out:
+        lines += schema.left_out_lines(left_out, "many rare levels that did not help in validation")
     return "\n".join(lines)
 
 

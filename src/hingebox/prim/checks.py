@@ -31,6 +31,9 @@ def check_model(model: PrimModel, schema: Schema) -> None:
     is_share = not n_classes or np.allclose(model.outputs.sum(axis=1), 1.0)
     require(is_share, "its class shares do not add up to 1")
     require(_within(model.spans, (len(schema.columns), 2)), "its ranges are damaged")
+    require(
+        holds(model.left_out, None, 0, len(schema.columns) - 1), "it leaves out unknown columns"
+    )
     require(len(model.origins) == len(model.boxes), "its trajectories do not match its boxes")
     for target, peeling, chosen in model.origins:
         require(0 <= target < (n_classes or 1), "a box seeks a class that it lacks")

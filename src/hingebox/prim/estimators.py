@@ -87,7 +87,7 @@ class BasePRIM(Estimator[PrimModel]):
     @contextmanager
     def _job(self, training: Training) -> Iterator[PrimJob]:
         schema, table, weights, _, _ = training
-        check_size(table, self.n_jobs)
+        check_size(table, self.n_jobs, any(table.n_levels))
         settings = self._settings(self.direction, design_effect(weights, schema.weight_kind))
         folds = [] if self.cv is None else make_folds(self.cv, training, self.random_state)
         if self.cv is not None and not folds:

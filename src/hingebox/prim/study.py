@@ -55,7 +55,7 @@ def design_effect(weights: Floats, reading: str | None) -> float:
 
 
 def check_size(table: Table, n_jobs: int | None, copies_cells: bool = False) -> None:
-    """Rotation and bumping copy the cells for each fold or resample in progress."""
+    """Screening, rotation and bumping copy the cells, at most once for each job in progress."""
     n_rows, n_columns = table.values.shape
     per_job = 24 * copies_cells * n_columns + BYTES_PER_ROW_AND_JOB
     n_bytes = n_rows * (13 * n_columns + per_job * thread_count(n_jobs))

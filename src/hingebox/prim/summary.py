@@ -32,6 +32,9 @@ def summarize(model: PrimModel, schema: Schema, boxes: list[Box]) -> str:
             if model.is_validated
             else "With cv=None, nothing was checked on held-out rows."
         )
+    if model.left_out and not model.is_constant:
+        reason = "levels that differ only by chance, or have too few rows"
+        lines += schema.left_out_lines(model.left_out, reason)
     return "\n".join(lines)
 
 

@@ -4,6 +4,7 @@ import math
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from numbers import Integral
+from textwrap import wrap
 from typing import Literal, NamedTuple
 
 from hingebox.text import count_of, printable, short_names
@@ -64,6 +65,10 @@ class Schema(NamedTuple):
         target = count_of(len(others) + 1, "response") if others else first
         title = f"{method} {task} of {target} on {self.describe_rows()}"
         return printable(f"{title}: {detail}" if detail else title)
+
+    def left_out_lines(self, columns: tuple[int, ...], reason: str) -> list[str]:
+        names = ", ".join(self.columns[at].name for at in columns)
+        return wrap(printable(f"Left out, for {reason}: {names}."), 100, subsequent_indent="  ")
 
     def with_names(self, names: list[str]) -> "Schema":
         pairs = zip(self.columns, names, strict=True)

@@ -14,6 +14,7 @@ from hingebox_reference.cart.settings import CartSettings
 from hingebox_reference.folds import Fold
 
 RULES = {
+    "left_out": "T15",
     "nodes": "T10",
     "weight": "T2",
     "prediction": "T2",
@@ -68,6 +69,7 @@ class Visit(NamedTuple):
 
 
 class Answer(NamedTuple):
+    left_out: tuple[int, ...]
     nodes: tuple[Visit, ...]
     strengths: Floats
     n_leaves: Ints
@@ -92,9 +94,10 @@ def run(inputs: Inputs, backend: Backend) -> Answer:
         fit = fit_classification(job, classes, inputs.n_classes, inputs.priors, inputs.loss)
     else:
         fit = fit_regression(job, inputs.y)
-    tree, (path, cv_errors, cv_standard_errors, chosen), _, _ = fit.model
+    tree, (path, cv_errors, cv_standard_errors, chosen), _, _, left_out = fit.model
     leaves = kernels.find_leaves(tree, inputs.new_rows)
     return Answer(
+        left_out,
         tuple(_visit(fit.whole, node) for node in range(len(fit.whole.right))),
         fit.strengths,
         path.n_leaves,

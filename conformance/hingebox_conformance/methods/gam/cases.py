@@ -83,6 +83,9 @@ def _smoothing() -> Iterator[Described]:
     hours = np.floor(X[:, 0] * 72) - 24
     cyclic = _ask(hours, np.cos(hours / 3.82) + y / 5, first=TermRequest("cyclic", (0,), 4.0, 24.0))
     yield "cyclic", "G3 G4 G14", "ends that do not meet, or a line in the term", cyclic
+    days = np.arange(48) * 7 / 6
+    daily = _ask(days, np.sin(days * 2 * np.pi), first=TermRequest("cyclic", (0,), 3.0, 1.0))
+    yield "rounded phases", "G2", "knots between values that only wrapping set apart", daily
     for df in (3.0, None):
         both = _ask(X[:, :2], y + 9 * (X[:, 0] - 0.5) * X[:, 1] ** 2, df)
         terms = (*both.settings.terms, TermRequest("surface", (0, 1), df))

@@ -96,7 +96,12 @@ def _table_cases() -> Iterator[Described]:
     yield "levels", "P4", "only the lowest level scored, or an absent one kept", noisy
     yield "tied levels", "P4", "peeling levels together", _inputs(coded, subset / 10, {0: 8})
     many = _inputs(np.arange(72) % 65, y.round(1), {0: 65}, min_support=0.7)
+    many = many._replace(weights=np.full(72, 3.0))
     yield "65 levels", "P4", "many levels peeled one by one, or parted at equal means", many
+    pairs = np.arange(72) // 2
+    yield "rare levels", "P21", "peeling a column of IDs", _inputs(pairs, pairs % 2, {0: 36})
+    idle = _inputs(np.column_stack([level, X[:, :2]]), y, {0: 8})
+    yield "levels of noise", "P21", "peeling levels that differ only by chance", idle
     holed = _inputs(np.where(coded == 4, np.nan, coded), subset + y / 4, {0: 8})
     yield "gaps as a level", "P4 C1", "gaps that are always peeled", holed
     plain = _inputs(X, y, n_folds=3)

@@ -30,6 +30,7 @@ def generate(random: np.random.Generator) -> Inputs:
         n_levels = pick(random, [64, 65, 80, 300])
         codes = random.integers(n_levels, size=(n_rows, 1)).astype(np.float64)
         table = _with_columns(table, codes, n_levels)
+        y = y + pick(random, [0.0, 3.0, 3.0]) * y.std() * (codes[:, 0] % 3 == 0)
     if random.random() < 0.3:
         y = (y > np.median(y)).astype(np.float64)
     y = y * pick(random, [1.0, 1.0, 0.1, 1e-8]) + pick(random, [0.0, 0.0, 0.0, 0.3, 1e6])
