@@ -12,7 +12,7 @@ from hingebox_conformance.port import Port
 from hingebox_conformance.report import junit_xml, report_lines
 from hingebox_conformance.runner import Verdict, backend_answerer, verdicts
 from hingebox_conformance.suite import load_suite, method_names
-from hingebox_conformance.vectors import committed_vectors, generated_vectors
+from hingebox_conformance.vectors import committed_vectors, generated_vectors, json_lines
 from hingebox_reference.errors import InputError
 
 
@@ -29,10 +29,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(*report_lines(f"{method} on {subject}", results[method]), sep="\n", flush=True)
         if options.junit:
             options.junit.write_bytes(junit_xml(results))
+        failed = [verdict.vector for verdict in chain(*results.values()) if verdict.vector]
+        if options.failures:
+            options.failures.write_text(json_lines(failed), encoding="utf-8")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
-    return int(any(verdict.failure for verdict in chain(*results.values())))
+    return int(bool(failed))
 
 
 def _check(method: str, options: argparse.Namespace) -> Iterator[Verdict]:
@@ -61,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=_count, default=0, help="the seed of the first of them (default: 0)")
     add("--timeout", type=_seconds, default=20.0, help="for each answer of a program (default: 20)")
     add("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
+    add("--failures", type=Path, metavar="FILE", help="also write the failed cases as vectors")
     add("--instruction-set", choices=["baseline", "avx2", "avx512"], help="force one on the C code")
     return parser
 

@@ -13,6 +13,7 @@ from typing import IO, Any, cast
 from hingebox_conformance.vectors import Vector
 
 MAX_ANSWER_BYTES = 1 << 26
+SECONDS_TO_END = 1.0
 
 
 class PortError(Exception):
@@ -25,28 +26,34 @@ class Port:
     def __init__(self, command: str, timeout: float) -> None:
         self._command, self._timeout = command, timeout
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_idle = False
 
     def __call__(self, vector: Vector) -> Any:
         process = self._process = self._process or self._start()
         request = json.dumps({"method": vector.method, "inputs": vector.inputs}) + "\n"
         replies: queue.Queue[bytes] = queue.Queue()
+        self._is_idle = False
         # A program that never reads would block a write, so the whole exchange is timed.
         threading.Thread(target=_exchange, args=(process, request, replies), daemon=True).start()
         try:
             line = replies.get(timeout=self._timeout)
         except queue.Empty:
-            raise PortError(f"the program gave no answer within {self._timeout:g} s") from None
+            raise PortError(
+                f"the program gave no answer within {self._timeout:g} s (does it flush each line?)"
+            ) from None
         if not line:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(1.0)
+                process.wait(SECONDS_TO_END)
             status = "" if process.returncode is None else f" with status {process.returncode}"
             raise PortError(f"the program ended{status} without an answer")
         try:
-            return json.loads(line)
+            answer = json.loads(line)
         except (ValueError, RecursionError):
             raise PortError(
                 f"the program printed {line[:80]!r}, which is not a JSON line"
             ) from None
+        self._is_idle = True
+        return answer
 
     def _start(self) -> subprocess.Popen[bytes]:
         try:
@@ -61,6 +68,11 @@ class Port:
         process, self._process = self._process, None
         if process is None:
             return
+        if self._is_idle:
+            # The end of its input lets it write a profile, or remove its container.
+            with suppress(OSError, subprocess.TimeoutExpired):
+                cast(IO[bytes], process.stdin).close()
+                process.wait(SECONDS_TO_END)
         if hasattr(os, "killpg"):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)

@@ -11,7 +11,7 @@ MOST_FAILURES_SHOWN = 10
 def report_lines(title: str, verdicts: Sequence[Verdict]) -> Iterator[str]:
     failed = [verdict for verdict in verdicts if verdict.failure]
     yield f"{title}: {len(verdicts) - len(failed)} passed, {len(failed)} failed"
-    for name, failure, catches, _ in failed[:MOST_FAILURES_SHOWN]:
+    for name, failure, catches, *_ in failed[:MOST_FAILURES_SHOWN]:
         yield f"  {name}: {failure}" + (f"\n    This case catches {catches}." if catches else "")
     if len(failed) > MOST_FAILURES_SHOWN:
         yield f"  and {len(failed) - MOST_FAILURES_SHOWN} more"

@@ -18,6 +18,8 @@ class Verdict(NamedTuple):
     failure: str | None
     catches: str = ""
     gap: Gap = Gap()
+    vector: Vector | None = None
+    """Kept only if it failed."""
 
 
 def verdicts(suite: Suite[Any, Any], vectors: Iterable[Vector], ask: Answerer) -> Iterator[Verdict]:
@@ -26,7 +28,7 @@ def verdicts(suite: Suite[Any, Any], vectors: Iterable[Vector], ask: Answerer) -
         try:
             answer = ask(vector)
         except PortError as error:
-            yield Verdict(vector.name, f"{error}; the later cases were not sent")
+            yield Verdict(vector.name, f"{error}; the later cases were not sent", vector=vector)
             return
         yield _verdict(suite, vector, answer)
 
@@ -54,7 +56,7 @@ def failures(suite: Suite[Any, Any], vectors: Iterable[Vector], backend: Backend
 
 def _verdict(suite: Suite[Any, Any], vector: Vector, answer: Any) -> Verdict:
     if isinstance(answer, dict) and answer.keys() == {"error"}:
-        return Verdict(vector.name, f"raised {str(answer['error'])[:500]!r}")
+        return Verdict(vector.name, f"raised {str(answer['error'])[:500]!r}", vector=vector)
     if difference := first_difference(vector.expected, answer, vector.tolerances):
-        return Verdict(vector.name, difference.describe(suite.rules), vector.catches)
+        return Verdict(vector.name, difference.describe(suite.rules), vector.catches, vector=vector)
     return Verdict(vector.name, None, gap=largest_gap(vector.expected, answer, vector.tolerances))

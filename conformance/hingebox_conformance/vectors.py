@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
 
@@ -49,11 +49,14 @@ def generated_vectors(suite: Suite[Any, Any], count: int, seed: int) -> Iterator
         yield make_vector(suite, Case(f"seed {case_seed}", (), "", suite.generate(random)))
 
 
+def json_lines(vectors: Iterable[Vector]) -> str:
+    return "".join(json.dumps(to_data(vector), separators=(",", ":")) + "\n" for vector in vectors)
+
+
 def write_vectors(method: str) -> None:
     suite = load_suite(method)
-    vectors = (to_data(make_vector(suite, case)) for case in suite.cases())
-    lines = [json.dumps(vector, separators=(",", ":")) + "\n" for vector in vectors]
-    (FOLDER / f"{method}.jsonl").write_text("".join(lines), encoding="utf-8")
+    lines = json_lines(make_vector(suite, case) for case in suite.cases())
+    (FOLDER / f"{method}.jsonl").write_text(lines, encoding="utf-8")
     schema = json.dumps(vector_schema(suite), indent=1) + "\n"
     (FOLDER / f"{method}.schema.json").write_text(schema, encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """`hingebox conformance --command`, plug-in backends, and the light way in."""
 
+import json
 import os
 import shlex
 import shutil
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from hingebox_conformance.__main__ import main
-from hingebox_conformance.vectors import committed_vectors
+from hingebox_conformance.vectors import FOLDER, committed_vectors
 
 ROOT = Path(__file__).parents[2]
 
@@ -46,6 +47,20 @@ def test_a_wrong_port_is_shown_both_values_and_the_rule(capsys, tmp_path):
     assert 'stop: expected "saturated", got "tired" (rule M10)' in capsys.readouterr().out
     suite = ElementTree.parse(tmp_path / "out.xml").find("testsuite")
     assert int(suite.get("failures")) == len(suite.findall("testcase/failure")) > 50
+
+
+def test_the_failed_cases_are_written_as_vectors(tmp_path):
+    wrong = GOOD_PORT.replace("pass", "answer['kept'] *= not case['inputs']['with_slopes']")
+    assert check(wrong, "--failures", tmp_path / "failed.jsonl") == 1
+    written = (tmp_path / "failed.jsonl").read_text().splitlines()
+    shipped = (FOLDER / "mars.jsonl").read_text().splitlines()
+    assert written == [line for line in shipped if json.loads(line)["inputs"]["with_slopes"]]
+
+
+def test_a_port_sees_the_end_of_its_input_and_cannot_hang_there(tmp_path):
+    ending = f"open({str(tmp_path / 'profile')!r}, 'w').close(); import time; time.sleep(600)"
+    assert check(GOOD_PORT + ending) == 0
+    assert (tmp_path / "profile").exists()
 
 
 @pytest.mark.parametrize(
