@@ -33,7 +33,7 @@ def backfit(
     coef = np.array([predictor.coef for predictor in predictors])
     information = np.array([predictor.information() for predictor in predictors])
     n_rows = max(len(total.T), round(predictors[0].scales.n_rows))
-    n_terms = len(predictors[0].design.plans)
+    n_terms = predictors[0].design.n_terms
     history = History(n_rows * len(predictors), coef.size, total.size, enough)
     movement, stretch = 0.0, 1.0
     for n_sweeps in range(1, MAX_SWEEPS + 1):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.blocks import row_slices
 
 # Past this many cell widths a curve stays level, so that no product overflows.
 FARTHEST = 1e30
@@ -54,8 +55,7 @@ class Bundle:
     ) -> Iterator[tuple[slice, Floats]]:
         """Yield a few rows at a time, and every shape's functions on them."""
         step = max(256, VALUES_PER_CHUNK // max(self.n_functions, 1))
-        for first in range(0, len(values), step):
-            rows = slice(first, first + step)
+        for rows in row_slices(len(values), step):
             functions = evaluate(self, values[rows])
             yield rows, self._mixed(functions) if self._surfaces else functions
 

@@ -61,8 +61,17 @@ class Design(NamedTuple):
     """Whether the terms ask for more df than there are different rows."""
 
     @property
+    def n_terms(self) -> int:
+        return count_terms(self.plans)
+
+    @property
     def is_auto(self) -> bool:
         return any(plan.request.df is None and plan.kind != "none" for plan in self.plans)
+
+
+def count_terms(plans: list[Plan]) -> int:
+    """Return p, in which a term with nothing to fit does not count."""
+    return max(1, sum(plan.kind != "none" for plan in plans))
 
 
 def build_design(
@@ -72,8 +81,8 @@ def build_design(
     uneven = None if (weights == 1.0).all() else weights
     plans, charges = [], [0.0]
     drafts = [_plan(table, uneven, request) for request in requests]
-    n_terms = sum(plan.kind != "none" for plan in drafts)
-    crowding = min(1 + 2 * n_terms / n_rows, max(1.0, 2 * math.log(n_terms or 1)))
+    n_terms = count_terms(drafts)
+    crowding = min(1 + 2 * n_terms / n_rows, max(1.0, 2 * math.log(n_terms)))
     joint = np.empty((1 + 2 * n_terms, len(values)))
     joint[0] = 1.0
     for request, plan in zip(requests, drafts, strict=True):

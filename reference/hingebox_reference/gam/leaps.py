@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Bools, Floats
+from hingebox_reference.blocks import row_slices
 from hingebox_reference.gam.predictor import Predictor
 from hingebox_reference.gam.response import Quadratic
 
@@ -57,7 +58,7 @@ def core_leap(
     products = np.diag(penalties[core] + CORE_DAMPING * information[core])
     sums = -penalties[core] * coef[core]
     size = VALUES_PER_CHUNK // len(sums) + 1
-    chunks = [slice(first, first + size) for first in range(0, len(residuals.T), size)]
+    chunks = row_slices(len(residuals.T), size)
     for rows in chunks:
         held = functions(rows)
         products += quadratic.products(held, rows)

@@ -51,7 +51,7 @@ class Spectrum(NamedTuple):
 
 def set_goals(batch: Batch, design: Design, scales: Scales) -> Goals:
     plans = [design.plans[at] for at in batch.terms]
-    start = min(START_DF, scales.n_rows / (4 * len(design.plans)))
+    start = min(START_DF, scales.n_rows / (4 * design.n_terms))
     wanted = [start if p.request.df is None else p.request.df - bool(p.line) for p in plans]
     available = batch.available()
     is_auto = np.array([plan.request.df is None for plan in plans])

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Bools, Floats, Ints, Table
-from hingebox_reference.weights import weighted_mean
+from hingebox_reference.blocks import row_slices
+from hingebox_reference.weights import weighted_mean, whole_rows
 
 VALUE, GAP = -1, -2
 MAX_LEVEL_FEATURES = 100
+# Among many levels, a feature for each rare one would only learn its rows by heart.
+MANY_LEVELS, FEWEST_LEVEL_ROWS = 10, 3
 INDICATOR_SCALE = 0.5
 MAX_FEATURE = 1e8
 MIN_SCALE = 1e-150
@@ -63,10 +66,12 @@ def centre_and_scale(x: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def _level_shares(x: Floats, weights: Floats) -> list[tuple[int, float]]:
-    shares = np.bincount(x.astype(np.int64), weights) / weights.sum()
-    present = np.flatnonzero(shares)
+    sizes = np.bincount(x.astype(np.int64), weights)
+    shares, present = sizes / weights.sum(), np.flatnonzero(sizes)
     if len(present) <= 2:
         present = present[1:]
+    elif len(present) > MANY_LEVELS:
+        present = present[whole_rows(sizes[present]) >= FEWEST_LEVEL_ROWS]
     heaviest = np.argsort(-shares[present].round(12), kind="stable")[:MAX_LEVEL_FEATURES]
     return [(int(level), float(shares[level])) for level in present[np.sort(heaviest)]]
 
@@ -91,8 +96,7 @@ def design(features: Features, values: Floats) -> Floats:
 def products(design: Floats, weights: Floats) -> Floats:
     """Return the weighted sums of products of features, without a copy of all rows."""
     total = np.zeros((len(design), len(design)))
-    for first in range(0, len(weights), ROWS_PER_BLOCK):
-        rows = slice(first, first + ROWS_PER_BLOCK)
+    for rows in row_slices(len(weights), ROWS_PER_BLOCK):
         total += (design[:, rows] * weights[rows]) @ design[:, rows].T
     return total
 

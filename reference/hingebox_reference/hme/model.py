@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.blocks import row_slices
 from hingebox_reference.hme.features import MAX_FEATURE, Features, design
 from hingebox_reference.hme.reach import Reach
 from hingebox_reference.hme.settings import Shape
@@ -105,7 +106,7 @@ def _priors_and_outputs(model: HmeModel, features: Floats) -> tuple[Floats, Floa
 def _in_blocks(model: HmeModel, values: Floats, job: Callable[[Floats, slice], Floats]) -> Floats:
     """Work on as many rows at a time as stay in cache; return the results with rows first."""
     step = max(256, CELLS_PER_BLOCK // max(model.parameters.experts.shape))
-    blocks = (slice(first, first + step) for first in range(0, len(values) or 1, step))
+    blocks = row_slices(len(values) or 1, step)
     results = [job(design(model.features, values[rows]), rows) for rows in blocks]
     joined = np.concatenate(results, axis=-1)
     return joined.transpose(-1, *range(joined.ndim - 1))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints, Table
+from hingebox_reference.blocks import row_slices
 from hingebox_reference.impute.columns import ColumnFacts
 
 # Steps in a standard deviation. On this grid, values that differ only by rounding are equal.
@@ -131,7 +132,7 @@ class Coding:
     def row_blocks(self, n_rows: int) -> list[slice]:
         """Cut rows into blocks that stay in cache."""
         step = max(FEWEST_IN_BLOCK, CELLS_PER_BLOCK // (1 + self.width))
-        return [slice(first, first + step) for first in range(0, n_rows, step)]
+        return row_slices(n_rows, step)
 
     def by_column(self, by_coordinate: Floats) -> Floats:
         return np.bincount(self.owners, by_coordinate, len(self.columns)).astype(np.float64)

@@ -9,6 +9,7 @@ import numpy as np
 from hingebox.table.frames import RawTable, is_from, view_table
 from hingebox.table.schema import Column, Schema, find_column
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Table
+from hingebox_reference.blocks import row_slices
 from hingebox_reference.errors import InputError
 
 # This many cells stay in cache between two passes, or while they are transposed.
@@ -138,6 +139,6 @@ def _by_column(numbers: Any) -> Floats:
         return np.require(numbers, np.float64, ["F", "A"])
     values = np.empty(numbers.shape, order="F")
     step = max(64, CELLS_PER_BLOCK // numbers.shape[1])
-    for first in range(0, len(values), step):
-        values[first : first + step] = numbers[first : first + step]
+    for rows in row_slices(len(values), step):
+        values[rows] = numbers[rows]
     return values

@@ -164,6 +164,9 @@ def _table_cases() -> Iterator[Described]:
     levels = np.where(X[:, 1] < 0.1, np.nan, random.integers(4, size=60))
     mixed = _inputs(np.column_stack([levels, X[:, 1] > 0.6, X[:, 0]]), y, {0: 5, 1: 2})
     yield "levels", "H1", "dropping a baseline level, or scaling indicators", mixed
+    codes = np.where(np.arange(60) < 19, 2 + np.arange(60) % 9, np.arange(60) % 2)
+    rare = _inputs(np.column_stack([codes, X[:, 0]]), y, {0: 11})
+    yield "rare levels", "H1", "a feature for each level of two rows", rare
 
 
 def generate(random: np.random.Generator) -> Inputs:
