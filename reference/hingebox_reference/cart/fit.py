@@ -19,7 +19,7 @@ from hingebox_reference.ties import first_lowest, tie_tolerance
 from hingebox_reference.weights import whole_rows
 
 # A column with more levels than this, and fewer rows for each, wins splits by luck.
-MANY_LEVELS, FEW_ROWS_PER_LEVEL = 10, 20
+MANY_LEVELS, FEW_ROWS_PER_LEVEL = 10, 5
 
 
 class CartJob(NamedTuple):

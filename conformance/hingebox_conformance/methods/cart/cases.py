@@ -156,10 +156,10 @@ def _size_cases() -> Iterator[Described]:
     costly = _inputs(gappy, y > 1.7, criterion="gini", alpha=None)
     costly = costly._replace(loss=np.array([[0.0, 1.0], [5.0, 0.0]]), folds=dealt_folds(60, 3))
     yield "losses", "T1 T2 T12", "a transposed loss matrix, or pruning by impurity", costly
-    codes = np.arange(60) // 5
+    codes = np.arange(60) // 4
     for name, effect in [("sparse column of noise", 0.0), ("sparse column that helps", 3.0)]:
         table, response = np.column_stack([codes, X[:, 1]]), y + effect * (codes % 2)
-        sparse = _inputs(table, response, {0: 12}, alpha=None)._replace(folds=dealt_folds(60, 3))
+        sparse = _inputs(table, response, {0: 15}, alpha=None)._replace(folds=dealt_folds(60, 3))
         yield name, "T15", "always or never leaving it out", sparse
 
 
