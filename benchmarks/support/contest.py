@@ -18,7 +18,7 @@ class Peer(NamedTuple):
     name: str
     packages: str
     fit: str
-    """R code that fits `data`, whose inputs are `inputs`; `smooths` is an additive formula."""
+    """R code that fits `data`, whose inputs are `inputs`; `smooths(options)` is an additive formula."""
     for_classes: str | None
     """What goes in place of {classes} there if y is 0 or 1; None if the peer cannot classify."""
     predict: str = "predict(model, new)"
@@ -60,9 +60,14 @@ _FLEXMIX = Peer(
     ", model = FLXMRglm(cbind(y, 1 - y) ~ ., family = 'binomial')",
     "predict(model, new, aggregate = TRUE)",
 )
+_BINOMIAL = ", family = binomial"
 _BAM = Peer(
-    "mgcv bam", "mgcv", "bam(smooths, data = data, discrete = TRUE{classes})", ", family = binomial"
+    "mgcv bam",
+    "mgcv",
+    "bam(smooths(paste(', k =', pmin(n_values, 10))), data = data, discrete = TRUE{classes})",
+    _BINOMIAL,
 )
+_GAM = Peer("gam", "gam", "gam(smooths(''), data = data{classes})", _BINOMIAL)
 
 ENTRANTS = {
     "mars": Entrant("MARSRegressor", {}, (_EARTH, _MDA)),
@@ -70,7 +75,7 @@ ENTRANTS = {
     "prim": Entrant("PRIMRegressor", {}, ()),
     "cart": Entrant("CARTRegressor", {}, (_RPART,)),
     "hme": Entrant("HMERegressor", {}, (_FLEXMIX,)),
-    "gam": Entrant("GAMRegressor", {}, (_BAM,)),
+    "gam": Entrant("GAMRegressor", {}, (_BAM, _GAM)),
     "impute": Entrant("Imputer", {}, ()),
     "impute-linear": Entrant("Imputer", {"strategy": "linear"}, ()),
 }
@@ -79,8 +84,9 @@ _SCRIPT = """
 suppressMessages(library({packages}))
 set.seed(0)
 inputs <- setdiff(names(data), "y")
-is_rich <- sapply(data[inputs], function(x) is.numeric(x) && length(unique(x)) > 10)
-smooths <- reformulate(ifelse(is_rich, paste0("s(", inputs, ")"), inputs), "y")
+n_values <- sapply(data[inputs], function(x) if (is.numeric(x)) length(unique(na.omit(x))) else 0)
+smooths <- function(options)
+  reformulate(ifelse(n_values > 3, paste0("s(", inputs, options, ")"), inputs), "y", env = globalenv())
 setTimeLimit(elapsed = {patience})
 try({{
   emit("fit", seconds(function() model <<- suppressWarnings({fit}), 0.3))
