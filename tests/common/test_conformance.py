@@ -1,7 +1,9 @@
 import copy
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -18,7 +20,9 @@ from hingebox_conformance.vectors import (
     make_vector,
     vector_schema,
 )
+from hingebox_reference.gam.settings import TermRequest
 from hingebox_reference.mars import forward
+from hingebox_reference.records import field_types, from_data, to_data
 
 each_method = pytest.mark.parametrize("method", method_names())
 
@@ -63,6 +67,33 @@ def test_every_numbered_rule_has_a_case_and_every_cited_rule_exists():
     assert all(vector.rules and vector.catches for vector in vectors)
     assert {rule for vector in vectors for rule in vector.rules} == numbered
     assert {rule for name in method_names() for rule in load_suite(name).rules.values()} <= numbered
+
+
+def fields(value):
+    """Yield the owner, name and value of each field, in a record and in those that it holds."""
+    if hasattr(value, "_fields") or hasattr(value, "__dataclass_fields__"):
+        for name in field_types(type(value)):
+            yield type(value), name, getattr(value, name)
+            yield from fields(getattr(value, name))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from fields(item)
+
+
+def test_every_input_varies_and_every_choice_has_a_vector():
+    seen = defaultdict(set)
+    for method in method_names():
+        for vector in committed_vectors(method):
+            inputs = from_data(load_suite(method).inputs_type, vector.inputs)
+            for owner, name, value in fields(inputs):
+                seen[owner, name].add(str(to_data(value)))
+    for (owner, name), values in seen.items():
+        kind = field_types(owner)[name]
+        assert len(values) > 1, (owner, name)
+        if get_origin(kind) is Literal:
+            # A term can become `none`, but is not asked for as such.
+            unasked = {"none"} if owner is TermRequest else set()
+            assert values == set(get_args(kind)) - unasked, (owner, name)
 
 
 def test_a_failure_names_the_first_step_that_differs():

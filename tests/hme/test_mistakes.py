@@ -34,6 +34,8 @@ MISTAKES = {
     "a first round too short": (restarts, "FIRST_ROUND_PASSES", 1),
     "no regrouping": (restarts, "regroupings", lambda *_: []),
     "indicators not scaled": (features, "INDICATOR_SCALE", 1.0),
+    "every level has a feature": (features, "MAX_LEVEL_FEATURES", 1000),
+    "trees try every feature": (starts, "MAX_TREE_FEATURES", 1000),
     "the largest shape": (fit, "first_lowest", lambda scores, _: len(scores) - 1),
 }
 

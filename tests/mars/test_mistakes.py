@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 
-from hingebox_reference.mars import deletion, evidence, fit, forward, gcv, knots, search, subsets
+from hingebox_reference.mars import (
+    deletion,
+    evidence,
+    fit,
+    forward,
+    gcv,
+    intervals,
+    knots,
+    search,
+    subsets,
+)
 from hingebox_reference.mars.projection import Projection
 from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.ranges import ColumnRanges
@@ -39,6 +49,15 @@ MISTAKES = {
         subsets, "subset_factor", lambda f, j, chosen, n: f(j, chosen[:1], n)
     ),
     "no price on the search": (evidence, "SEARCH_PRICE", 0.0),
+    "outliers not discounted": wrapped(
+        evidence.Evidence, "add_term", lambda f, own, rss, _: f(own, rss, 0.0)
+    ),
+    "near copies as parents": (
+        forward.ForwardPass,
+        "_open",
+        lambda *a, right=forward.ForwardPass._open, **_: right(*a),
+    ),
+    "intervals from all rows": (intervals, "MOST_ROWS", 10**9),
     "no least share of the RSS": (forward, "LEAST_SHARE_OF_RSS", 0.0),
     "the largest size": (fit, "choose_size", len),
 }

@@ -109,6 +109,9 @@ def _ensemble_cases() -> Iterator[Described]:
     yield "two responses", "B5", "one centre, or weights, for each response", both
     counts = _ensemble(X, np.round(np.exp(2 * y)) - 1, task="poisson")
     yield "poisson", "B3 B5", "averaging on the scale of the link", counts
+    yield "gamma", "B3 B5", "centring on the members' means", _ensemble(X, np.exp(y), task="gamma")
+    scored = _ensemble(X, np.digitize(y, [0.35, 0.65]), task="optimal_scoring")
+    yield "optimal scoring", "B2 B3", "averaging scores, not probabilities", scored
     two = _ensemble(X, y > 0.5, task="logistic")
     yield "two classes", "B3 B4 B5", "voting, or centring each member's probabilities", two
     rare = np.where(np.arange(48) == 3, 2, y > 0.5)
@@ -147,6 +150,8 @@ def _linear_cases() -> Iterator[Described]:
     mixed[::7, 2] = mixed[::9, 4] = np.nan
     messy = linear(mixed, y, (0, 0, 0, 0, 4, 0), garrote=GarroteSettings(3.0))
     yield "linear levels, gaps and copies", "B11", "a factor for each level", messy
+    empty = linear(np.c_[X, np.full(30, np.nan)], y, (0, 0, 0, 0), garrote=None, folds=folds)
+    yield "linear with an empty column", "B11 B12 C6", "counting it in p", empty
 
 
 def generate(random: np.random.Generator) -> Inputs:

@@ -60,6 +60,12 @@ def _smoothing() -> Iterator[Described]:
     yield "three splines", "G6 G8 G10 G15", "one sweep, or terms that are not centred", _ask(X, y)
     yield "fractional df", "G7", "a df rounded to a whole number", _ask(X, y, 2.5)
     yield "lines", "G1 G8", "a spline where df is 1", _ask(X, y, 1.0)
+    for name, catches, request in [
+        ("a line on request", "bends in an automatic line", TermRequest("line", (0,), None)),
+        ("df 0", "keeping the term's line", TermRequest("spline", (0,), 0.0)),
+    ]:
+        yield name, "G1 G9", catches, _ask(X[:30], y[:30], None, first=request)
+    yield "crowded", "G6", "the small ridge with more df than rows", _ask(X[:9], y[:9])
     yield "automatic", "G8 G9 G12", "an idle term that keeps its line", _ask(X, y, None)
     mixed = _ask(X, y, None, first=TermRequest("spline", (0,), 6.0))
     yield "fixed beside automatic", "G8 G9", "choosing a df that was given", mixed
@@ -75,11 +81,16 @@ def _smoothing() -> Iterator[Described]:
     for count in (49, 50, 51):
         ranked = _ask(np.arange(count) ** 3, y[:count])
         yield f"{count} values", "G2", "a wrong number of candidates", ranked
+    for count in (900, 3300):
+        ranked = _ask(range(count), np.arange(count) // 300 % 3, None)
+        yield f"{count} values", "G2", "a wrong number of candidates", ranked
     for count in (2, 3, 5):
         few = _ask(np.arange(20) % count, y[:20])
         yield f"only {count} values", "G1 G7", "more df than the values allow", few
     outlier = _ask(np.append(X[:30, 0], 1e6), np.append(y[:30], 0.0))
     yield "outlier", "G3 G4", "no knots left for the bulk of the rows", outlier
+    below = _ask(np.append(X[:30, 0], -1e9), np.append(y[:30], 0.0), 7.0)
+    yield "outlier below", "G4", "mixing B-splines of very different sizes", below
     hours = np.floor(X[:, 0] * 72) - 24
     cyclic = _ask(hours, np.cos(hours / 3.82) + y / 5, first=TermRequest("cyclic", (0,), 4.0, 24.0))
     yield "cyclic", "G3 G4 G14", "ends that do not meet, or a line in the term", cyclic
@@ -124,6 +135,10 @@ def _tables() -> Iterator[Described]:
         yield f"factor, df {df}", "G1 G8 G13", "a baseline level, not the average", asked
     many = _ask(np.arange(80) // 2, np.repeat(y[:40], 2) + np.resize(y, 80), None, n_levels=40)
     yield "many levels", "G15", "a joint covariance for every level", many
+    wide = _ask(np.column_stack([np.arange(80) % 70, np.arange(80) % 3]), np.resize(y, 80), None)
+    asked = _with(wide, terms=tuple(TermRequest("factor", (at,)) for at in (0, 1)))
+    asked = asked._replace(table=Table(wide.table.values, (70, 3)), new_rows=wide.new_rows[:3])
+    yield "over 64 levels", "G8", "factors visited in the order of the terms", asked
 
 
 def _families() -> Iterator[Described]:
@@ -135,6 +150,11 @@ def _families() -> Iterator[Described]:
         yield f"logistic, df {df}", "G6 G7 G11", "keeping the first step's penalties", two
         three = _ask(X, np.digitize(classes, [0.0, 1.0]), df, "multinomial")
         yield f"three classes, df {df}", "G10 G11", "classes fitted apart", three
+    grouped = np.column_stack([np.floor(X[:, 1] * 4), np.where(y > 1.5, np.nan, X[:, 0])])
+    mixed = _ask(grouped, classes > 0.5, None, "multinomial", n_levels=4)
+    yield "logistic, levels and gaps", "G6 G7 G9", "a factor that keeps its first weights", mixed
+    shifted = _ask(X[:30], y[:30] + 9 * X[:30, 1])._replace(offset=(9 * X[:30, 1]).round(3))
+    yield "gaussian offset", "G11 G14", "limits that include the offset", shifted
     exposure = random.integers(1, 9, size=90)
     events = _ask(X, random.poisson(exposure * np.exp(y)), None, "poisson")
     with_offset = events._replace(offset=np.log(exposure).round(3))
@@ -146,6 +166,10 @@ def _families() -> Iterator[Described]:
     yield "spike", "G6 G11", "an exponential that overflows", spike
     leap = _ask(x, 1 + 1000.0 * (x == 49), 4.0, "poisson")
     yield "overshoot", "G11", "no step halving", leap
+    for name, seed in [("three relapses", 0), ("a rise after a small step", 23)]:
+        X, y = _sample(40, seed)
+        chase = _ask(np.exp(6 * X[:, :2]).round(2), y > 0.5, 4.0, "multinomial")
+        yield name, "G7", "matching df until step 25", chase
     yield "step limit", "G12", "claiming to have converged", _with(spike, max_steps=3)
 
 

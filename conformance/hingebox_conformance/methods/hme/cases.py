@@ -81,6 +81,10 @@ def _em_cases() -> Iterator[Described]:
         yield f"shape {shape}", "H2 H4 H5", "gates out of order, or a favoured child", shaped
     whole = _inputs(X, y, max_iter=200, tol=1e-4, expert_ridge=4.0, gate_ridge=0.5)
     yield "convergence", "H7", "a tolerance relative to the likelihood", whole
+    for accelerate in (False, True):
+        flat_top = _inputs(X, y, shapes=((),), max_iter=50, tol=0.0, accelerate=accelerate)
+        name = f"a dropped pass, accelerate {accelerate}"
+        yield name, "H7 H8", "counting a pass that gains nothing", flat_top
     rapid = _inputs(X, y, max_iter=500, tol=1e-7, accelerate=True)
     yield "accelerated", "H8", "keeping a leap that lowers the objective", rapid
     free: dict[str, Any] = {"expert_ridge": 0.0, "gate_ridge": 0.0, "variance_penalty": 0.0}
@@ -128,6 +132,10 @@ def _start_cases() -> Iterator[Described]:
     yield "crossing lines", "H10 H11", "no start with scattered experts", lines
     tied = _inputs(X[:, 0], y, n_starts=4, shapes=((2,),))
     yield "tied starts", "C2 H11", "ties that go to the later start", tied
+    wide = np.c_[np.arange(60) % 2, random.random((30, 13)).round(1).repeat(2, axis=0)]
+    turning = wide[:, 1:].sum(axis=1) + (2 * wide[:, 0] - 1) * (wide[:, 1] - wide[:, 2])
+    hidden = _inputs(wide, turning, max_iter=2, weights=np.full(60, 20.0))
+    yield "14 features", "H10", "trying every feature in the first start", hidden
     counts = (700 + np.arange(60) ** 2 % 97).astype(np.float64)
     many = _inputs(X, y, n_starts=2, weights=counts, max_iter=4)
     yield "a race on a sample", "C3 H11", "a sample that follows the order of the rows", many
@@ -167,6 +175,9 @@ def _table_cases() -> Iterator[Described]:
     codes = np.where(np.arange(60) < 19, 2 + np.arange(60) % 9, np.arange(60) % 2)
     rare = _inputs(np.column_stack([codes, X[:, 0]]), y, {0: 11})
     yield "rare levels", "H1", "a feature for each level of two rows", rare
+    threes = np.full(110, 3.0)
+    crowd = _inputs(np.arange(110) % 104, np.resize(y, 110), {0: 104}, weights=threes, shapes=((),))
+    yield "104 levels", "H1", "a feature for every level", crowd
 
 
 def generate(random: np.random.Generator) -> Inputs:

@@ -121,7 +121,8 @@ def tolerances(inputs: Inputs, answer: Answer) -> dict[str, Tolerance]:
     used, n_rows = inputs.weights > 0, float(inputs.weights.sum())
     total = Tolerance(LIKELIHOOD * n_rows / 10.0, LIKELIHOOD)
     if inputs.settings.accelerate:
-        return {"final_objective": Tolerance(inputs.settings.tol * n_rows)}
+        # However small `tol` is, rounding remains.
+        return {"final_objective": Tolerance(max(inputs.settings.tol, LIKELIHOOD / 10.0) * n_rows)}
     features = learn_features(inputs.table.take(used), inputs.weights[used])
     reach = COEFFICIENT * np.abs(design(features, inputs.new_rows)).sum(axis=0)
     unit = 1.0 if inputs.n_classes else float(np.ptp(inputs.y[used], axis=0).max()) or 1.0

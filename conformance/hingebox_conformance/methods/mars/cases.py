@@ -59,6 +59,8 @@ def _search_cases() -> Iterator[Described]:
         "keeping steps that noise explains",
         _inputs(X, np.sin(997 * y), thresh=None),
     )
+    spiked = _inputs(X, y + 3 * (np.arange(60) < 2), thresh=None, **every)
+    yield "outlying responses", "M10", "full credit for a term that rests on two rows", spiked
     yield "additive", "M2 M11", "a charge of 3 for an additive knot", _inputs(X, y, max_degree=1)
     cubed = _inputs(X, 5 * X.prod(axis=1) + y / 9, max_degree=3, max_terms=11)
     yield "degree three", "M3", "an input twice in a product, or a parent left out", cubed
@@ -128,12 +130,17 @@ def _table_cases() -> Iterator[Described]:
     gappy = np.where(random.random(X.shape) < [0.35, 0.1, 0.2], np.nan, X)
     gap_effect = _inputs(gappy, y + np.isnan(gappy[:, 0]) * X[:, 1], max_terms=11)
     yield "gaps", "M4 M9 M15", "imputing, or no present() parent", gap_effect
+    rare = np.where(X[:, 2] < 0.15, np.nan, 1.0)
+    flagged = np.column_stack([X[:, 0], rare]), np.where(np.isnan(rare), 5, X[:, 0]) + y / 9
+    yield "few gaps", "M3", "a present() parent on most rows", _inputs(*flagged, endspan=5)
     levels = random.integers(8, size=60).astype(np.float64)
     subset = _inputs(levels, np.isin(levels, [1, 4, 6]), {0: 8})
     yield "subset", "M7 M11", "a dummy for each level", subset
     mixed = np.column_stack([np.where(X[:, 2] < 0.15, np.nan, levels), X[:, 0]])
     slopes = _inputs(mixed, (levels % 3 > 0) * 3 * X[:, 0] + y / 5, {0: 9})
     yield "levels and gaps", "M7 M9", "no parent for the other side of a subset", slopes
+    level_slopes = slopes._replace(new_rows=mixed[:9], with_slopes=True)
+    yield "slopes beside levels", "M20", "a slope in a categorical column", level_slopes
     many = _inputs(np.column_stack([np.arange(60) // 2, X[:, 1]]), y, {0: 30})
     yield "many levels", "M7 M8", "letting levels win by their number", many
 
@@ -168,9 +175,19 @@ def _use_cases() -> Iterator[Described]:
         three._replace(task="indicators"),
     )
     yield "optimal scoring", "M18", "ignoring the priors", three._replace(task="optimal_scoring")
+    firm = three._replace(task="logistic", ridge=20.0)
+    yield "ridge", "M18 L2", "ignoring the setting", firm
+    two = separated._replace(task="indicators")
+    yield "two indicators", "M18", "a column of coefficients for the first class", two
+    lacking = three._replace(y=2 * separated.y)
+    for task in ("logistic", "optimal_scoring"):
+        name = f"{task} with an empty class"
+        yield name, "M18", "centring over a class of no weight", lacking._replace(task=task)
     X, y = _base(150)
     fanned = _inputs(X, y + X[:, 0] ** 2 * np.sin(977 * y))._replace(level=0.9)
     yield "intervals", "M19", "training residuals, or one width for all rows", fanned
+    sampled = fanned._replace(weights=20.0 + np.arange(150) % 31, level=0.999)
+    yield "intervals on a sample", "M19", "using all of over 4,000 rows, or no stretch", sampled
 
 
 def generate(random: np.random.Generator) -> Inputs:
