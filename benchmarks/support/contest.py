@@ -18,7 +18,7 @@ class Peer(NamedTuple):
     name: str
     packages: str
     fit: str
-    """R code that fits `data`, whose inputs are `inputs`; `smooths(options)` is an additive formula."""
+    """R code that fits `data`, with its `inputs`; `smooths(options)` is an additive formula."""
     for_classes: str | None
     """What goes in place of {classes} there if y is 0 or 1; None if the peer cannot classify."""
     predict: str = "predict(model, new)"
@@ -85,8 +85,8 @@ suppressMessages(library({packages}))
 set.seed(0)
 inputs <- setdiff(names(data), "y")
 n_values <- sapply(data[inputs], function(x) if (is.numeric(x)) length(unique(na.omit(x))) else 0)
-smooths <- function(options)
-  reformulate(ifelse(n_values > 3, paste0("s(", inputs, options, ")"), inputs), "y", env = globalenv())
+smooths <- function(options) reformulate(
+  ifelse(n_values > 3, paste0("s(", inputs, options, ")"), inputs), "y", env = globalenv())
 setTimeLimit(elapsed = {patience})
 try({{
   emit("fit", seconds(function() model <<- suppressWarnings({fit}), 0.3))
