@@ -55,6 +55,7 @@ def pages(tmp_path_factory):
         "Lima", MARKUP
     )
     noise = pd.DataFrame(np.random.default_rng(1).random((150, 44))).add_prefix("measurement ")
+    noise = noise.mask(noise < 0.005)
     written = {}
     for at, method in enumerate(METHODS):
         target = np.where(y > y.median(), MARKUP, "short") if at % 2 else y
@@ -75,6 +76,19 @@ def test_a_page_needs_nothing_else_and_keeps_names_as_text(pages, method):
     for address in re.findall(r'(?:src|href)="([^"]*)"', page):
         assert address.startswith(("#", "data:image/svg+xml;base64,"))
         assert b"<script" not in base64.b64decode(address.partition(",")[2])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_long_names_and_long_tables_are_folded(pages, method):
+    unfolded = re.sub("(?s)<details>.*?</details>", "", pages[method])
+    assert LONG not in re.search("(?s)<pre.*?</pre>", unfolded)[0]
+    assert max(table.count("<tr>") for table in unfolded.split("<table")) == 16
+
+
+def test_a_long_range_of_time_stamps_is_given_in_days():
+    stamps = pd.Timestamp("2024-01-01 18:30") + pd.to_timedelta(np.arange(40), "D")
+    X, y = pd.DataFrame({"seen": stamps}), pd.Series(np.arange(40.0))
+    assert "2024-01-01 to 2024-02-09<" in render_report(MARSRegressor().fit(X, y), X, y)
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")

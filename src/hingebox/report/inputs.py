@@ -9,6 +9,7 @@ from hingebox.table.schema import Column
 from hingebox_reference.arrays import Floats
 
 MOST_LEVELS_SHOWN = 4
+MOST_DAYS_WITH_TIMES = 7
 
 
 class InputRow(NamedTuple):
@@ -39,6 +40,8 @@ def _describe(column: Column, cells: Floats) -> str:
         commonest = np.argsort(-np.bincount(cells.astype(int)), kind="stable")[:MOST_LEVELS_SHOWN]
         n_more = len(column.levels) - len(commonest)
         return ", ".join(map(column.describe, commonest)) + f" and {n_more:,} more" * (n_more > 0)
+    if column.kind == "date" and np.ptp(cells) > MOST_DAYS_WITH_TIMES:
+        cells = np.floor(cells)
     low, high = (column.describe(end, np.ptp(cells)) for end in (cells.min(), cells.max()))
     unit = " days" if column.kind == "duration" else ""
     return (f"always {low}" if low == high else f"{low} to {high}") + unit

@@ -1,5 +1,6 @@
 """Gathering what a report shows, and filling in its template."""
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +19,10 @@ from hingebox.table.columns import encode_column
 from hingebox.table.schema import Column, Target, format_number
 from hingebox.text import count_of
 from hingebox.validation import Validation
+
+# What the model's box shows without scrolling, and the length of a name that leaves room in it.
+BOX_WIDTH = 120
+NAME_WIDTH = 36
 
 
 def render_report(
@@ -44,7 +49,8 @@ def render_report(
     environment.filters |= {"number": _number, "percent": _percent, "count_of": count_of}
     return environment.get_template("page.html.jinja").render(
         model=model,
-        summary=model.summary(),
+        summaries=_summaries(model),
+        box_width=BOX_WIDTH,
         schema=schema,
         guide=guide,
         source=source,
@@ -58,6 +64,14 @@ def render_report(
         gap_picture=picture(gaps.plot, "Where the gaps are.") if gaps.n_gaps else None,
         **(_held_out(validation, y, schema.target) if validation else {}),
     )
+
+
+def _summaries(model: Estimator[Any]) -> list[str]:
+    """Return the summary. If long names make it too wide, one with short names comes first."""
+    full = model.summary()
+    brief = copy.copy(model)._hold(model.schema_.with_short_names(NAME_WIDTH), model.record_)
+    is_wide = max(map(len, full.splitlines())) > BOX_WIDTH
+    return list(dict.fromkeys([brief.summary(), full])) if is_wide else [full]
 
 
 def _held_out(validation: Validation, y: "pd.Series[Any]", target: Target) -> dict[str, Any]:
