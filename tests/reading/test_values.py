@@ -25,7 +25,7 @@ def column(values, separator=",", **options):
         (["1 234,5", "1\u202f000", "0,5"], [1234.5, 1000, 0.5]),
         (["1'234.5", "7"], [1234.5, 7]),
         (["1,234", "999"], [1234, 999]),
-        (["$1,200.50", "-$3", "($4.25)", "$0"], [1200.5, -3, -4.25, 0]),
+        (["$1,200.50", "-$3", "($4.25)", "$0", " $ -  "], [1200.5, -3, -4.25, 0, 0]),
         (["3,50 €", "12 €"], [3.5, 12]),
         (["12.5%", "7 %", "0.3"], [0.125, 0.07, 0.3]),
         (["\u22123.5", "3.5-", "\uff11\uff12", "1E-3", "+.5"], [-3.5, -3.5, 12, 0.001, 0.5]),
@@ -55,12 +55,46 @@ def test_values_as_people_write_them(written, values):
         ["1/31/24", "2/1/24 1:05 PM"],
         ["31.01.2024", "1.2.2024 13:05:00"],
         ["2024/1/31", "2024/02/01 13:05"],
+        ["31JAN2024", "01FEB2024:13:05:00"],
+        ["January 31, 2024", "February 1, 2024 at 1:05 PM"],
         ["31 Jan 2024", "01-Feb-24 13:05"],
         ["January 31st, 2024", "Thu, Feb 1, 2024 1:05 pm"],
     ],
 )
 def test_dates_become_time(written):
     assert column(written) == [pd.Timestamp(2024, 1, 31), pd.Timestamp(2024, 2, 1, 13, 5)]
+
+
+@pytest.mark.parametrize("written", ["2024 Q2", "2024-Q2", "Q2 2024", "2024M04", "2024 Apr"])
+def test_a_quarter_or_a_month_is_its_first_day(written):
+    assert column([written]) == [pd.Timestamp(2024, 4, 1)]
+
+
+def test_short_years_keep_their_order_or_are_refused():
+    assert [day.year for day in column(["1/31/55", "1/31/75", "1/31/05"])] == [1955, 1975, 2005]
+    with pytest.raises(InputError, match="'1/31/42' and '1/31/38' leave the century in doubt"):
+        column(["1/31/38", "1/31/42", "1/31/75"])
+    assert len(column(["1/31/1838", "1/31/2042"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        (["50-", "55-"], "'50-' is -50"),
+        ([f"Jan-{year}" for year in range(15, 25)] * 2, "categories: 'Jan-15' is no number"),
+        (["not tested"] * 50 + ["1.5", "2.7"], "not as numbers: row 2 has 'not tested'"),
+    ],
+)
+def test_a_reading_that_could_surprise_is_noted(written, words):
+    assert words in read(file_of(written))[1][0]
+
+
+def test_levels_in_another_case_are_joined_and_other_near_misses_are_noted():
+    written = ["Male", "Male", "MALE", "male.", "Xx", "XX"] * 3
+    notes = []
+    joined = input_columns(read(file_of(written))[0].frame, Reading(), notes.append)["v"]
+    assert joined.tolist() == [cell.replace("MALE", "Male") for cell in written]
+    assert "read 'MALE' as 'Male'" in notes[0] and "'Male' and 'male.'" in notes[1]
 
 
 def test_times_become_durations():
@@ -134,6 +168,8 @@ SCATTERED = np.random.default_rng(0).choice(np.arange(100_000, 999_999), 60, rep
         ("n", COUNT, False),
         ("PassengerId", COUNT[::-1], False),
         ("customer_id", SCATTERED, False),
+        ("CUSTID", COUNT * 7, False),
+        ("Invoice", SCATTERED, False),
         ("account number", SCATTERED, False),
         ("input record", COUNT + 1000, False),
         ("ID", [*COUNT[:-1], "15A"], False),
@@ -159,15 +195,16 @@ def test_ids_are_set_aside_and_real_inputs_are_not(name, values, is_input):
     frame = read(pd.DataFrame({name: values, "z": np.sin(COUNT)}).to_csv(index=False))[0].frame
     first, notes = frame.columns[0], []
     assert (first in input_columns(frame, Reading(), notes.append)) == is_input
-    assert len(notes) == (not is_input)
+    assert len(notes) == (not is_input or name == "store_id")
     assert first in input_columns(frame, Reading(keep=(first,)), notes.append)
 
 
 def test_serial_dates_stay_numbers_and_are_noted():
     notes = []
     frame = pd.DataFrame({"StartDate": 45_000 + 3 * COUNT, "updates": COUNT % 7})
+    frame["date"] = 20240101 + COUNT % 28
     assert input_columns(frame, Reading(), notes.append).equals(frame)
-    assert [note.split("'")[1] for note in notes] == ["StartDate"]
+    assert [note.split("'")[1] for note in notes] == ["StartDate", "date"]
 
 
 def test_a_lone_column_that_counts_up_is_the_input():

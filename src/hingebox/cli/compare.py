@@ -49,6 +49,8 @@ def compare(methods: list[str], folds: int, **values: Any) -> None:
         estimator.set_params(**{name: values[name] for name in shared})
     X, y, seed = problem.X, problem.y, values["random_state"]
     trial = plan_trial(estimator, X, y, problem.per_row, folds, seed)
+    if trial.training.schema.weight_kind:
+        say(f"Comparing on {trial.training.schema.describe_rows()}. See --weight-kind.")
     results = []
     for method, estimator in estimators.items():
         try:

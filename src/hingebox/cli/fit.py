@@ -25,6 +25,15 @@ class MethodCommand(click.Command):
         return super().get_params(ctx)
 
 
+class Methods(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in METHODS:
+            raise click.UsageError(
+                f"{args[0]!r} is no method. Name one before the file: {', '.join(METHODS)}."
+            )
+        return super().resolve_command(ctx, args)
+
+
 def _method_command(method: str) -> click.Command:
     @click.command(method, MethodCommand, help=METHODS[method].words)
     @problem_options
@@ -80,7 +89,9 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
             say(f"Saved the {kind} in {path}.")
 
 
-@click.group(commands=list(map(_method_command, METHODS)), subcommand_metavar="METHOD FILE ...")
+@click.group(
+    cls=Methods, commands=list(map(_method_command, METHODS)), subcommand_metavar="METHOD FILE ..."
+)
 def fit() -> None:
     """Fit a model to a file, and print it with its cross-validated score.
 

@@ -44,6 +44,7 @@ def impute(
 ) -> None:
     """Fill the gaps of a file, and leave everything else in it as it was."""
     from hingebox.reading.filling import filled_text
+    from hingebox.reading.levels import note_codes
     from hingebox.reading.roles import input_columns
     from hingebox.reading.table import read_table
 
@@ -56,6 +57,7 @@ def impute(
         reading = reading._replace(categorical=(*reading.categorical, *coded))
     table = read_table(file, reading, say, keep_text=True)
     X = table.frame if model else input_columns(table.frame, reading, say)
+    note_codes(X, table.source.layout, table.source.spelling.gaps, say)
     if gaps:
         with text_output(output) as out:
             out.write(hingebox.gap_report(X).summary() + "\n")

@@ -58,6 +58,13 @@ _file_options = all_of(
         metavar="TEXT",
         help="Text that also marks a gap; repeatable.",
     ),
+    click.option(
+        "--not-na",
+        "levels",
+        multiple=True,
+        metavar="TEXT",
+        help="Text such as NA that is a category, and no gap; repeatable.",
+    ),
 )
 
 column_options = all_of(

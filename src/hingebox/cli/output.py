@@ -41,6 +41,8 @@ def refuse_overwriting(inputs: list[Path], outputs: dict[str, Path | None]) -> N
     """Refuse early an output that is also an input or another output, or has no folder."""
     taken = list(inputs)
     for option, path in outputs.items():
+        if str(path) == "-" and option != "--output":
+            raise click.UsageError(f"{option} needs the name of a file.")
         if path is None or str(path) == "-" or (path.exists() and not path.is_file()):
             continue
         if path.resolve() in map(Path.resolve, taken):

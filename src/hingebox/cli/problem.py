@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from hingebox.cli.output import say
+from hingebox.reading.levels import in_one_case, note_codes
 from hingebox.reading.numbers import parse_numbers
-from hingebox.reading.roles import input_columns, mostly_unique, note_rival_spellings
-from hingebox.reading.settings import Note, Reading
-from hingebox.reading.table import FileTable, read_table
+from hingebox.reading.roles import input_columns, mostly_unique
+from hingebox.reading.settings import Reading
+from hingebox.reading.table import read_table
 from hingebox.reading.words import find_name, find_names
 from hingebox.text import count_of
 from hingebox_reference.errors import InputError
@@ -20,7 +21,6 @@ from hingebox_reference.errors import InputError
 # A target with so few whole numbers may be class codes, and the note says how to ask for that.
 FEW_VALUES = 12
 
-_CODE = re.compile(r"0[0-9]{2,}")
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
@@ -75,12 +75,13 @@ def read_problem(request: Request, offset: str | None = None) -> Problem:
     if not kept.all():
         X, frame = X[kept], frame.loc[kept, [target, *roles.values()]]
 
-    _note_codes(table, X, note)
+    note_codes(X, table.source.layout, table.source.spelling.gaps, note)
     y = frame[target]
-    if isinstance(y.dtype, pd.CategoricalDtype):
-        if target not in find_names(table.source.file.names, request.reading.categorical, ""):
-            y = _in_one_case(y, note)
-        note_rival_spellings(target, y.unique(), note)
+    declared = find_names(table.source.file.names, request.reading.categorical, "--categorical")
+    if isinstance(y.dtype, pd.CategoricalDtype) and target not in declared:
+        y = in_one_case(y, note)
+    if y.dtype.kind == "m":
+        y = (y.dt.total_seconds() / 60).rename(f"{target} in minutes")
     if request.threshold is not None:
         y = _beyond(y, request)
     y, is_classification, reason = _choose_task(y, request.task)
@@ -93,38 +94,10 @@ def read_problem(request: Request, offset: str | None = None) -> Problem:
     return Problem(X, y, per_row, is_classification, notes)
 
 
-def _note_codes(table: FileTable, X: pd.DataFrame, note: Note) -> None:
-    """Point out numbers with a zero in front, as postcodes have."""
-    if (layout := table.source.layout) is None:
-        return
-    numeric = set(X.select_dtypes("number").columns)
-    for name, cells in zip(layout.names, layout.sample_columns(), strict=True):
-        if name in numeric and (code := next(filter(_CODE.fullmatch, cells), None)):
-            note(f"Read {name!r} as numbers. If {code!r} is a code, pass --categorical {name!r}.")
-
-
-def _in_one_case(y: "pd.Series[Any]", note: Note) -> "pd.Series[Any]":
-    """Join classes such as Yes, yes and YES. Short codes and others such as hId stay apart."""
-    commonest: dict[str, str] = {}
-    meant = {}
-    counts = y.value_counts().to_dict()
-    for label in sorted(map(str, counts), key=lambda label: (-counts[label], label)):
-        is_word = len(label) > 2 or label.lower() == "no"
-        is_usual = label in (label.lower(), label.upper(), label.capitalize(), label.title())
-        meant[label] = commonest.setdefault(label.lower(), label) if is_word and is_usual else label
-    if not (changed := [label for label in meant if meant[label] != label]):
-        return y
-    note(
-        f"In {y.name!r}, read {changed[0]!r} as {meant[changed[0]]!r}. To let case count, pass "
-        f"--categorical {y.name!r}."
-    )
-    return y.map(meant).astype("category")
-
-
 def _choose_task(y: "pd.Series[Any]", task: str | None) -> tuple["pd.Series[Any]", bool, str]:
     """Return the target as the estimator needs it, whether it is classes, and the reason."""
-    if y.dtype.kind in "mM":
-        raise InputError(f"The target {y.name!r} holds dates or times, not numbers or classes.")
+    if y.dtype.kind == "M":
+        raise InputError(f"The target {y.name!r} holds dates, not numbers or classes.")
     if y.dtype.kind == "O":
         if task == "regression":
             raise InputError(

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 ORDERS = ("dmy", "mdy", "ymd")
 ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 YEAR_AND_MONTH = re.compile(r"\d{4}-\d\d", re.ASCII)
+FIRST_SHORT_YEAR = "40"
 
 _MONTH_NAMES = "january february march april may june july august september october november"
 _MONTHS = {
     spelling: str(number)
     for number, name in enumerate([*_MONTH_NAMES.split(), "december"], 1)
-    for spelling in (name, name[:3], name[:4])
-}
+    for spelling in (name, name[:3], name[:4], f"m{number:02}")
+} | {"q1": "1", "q2": "4", "q3": "7", "q4": "10"}
 _CLOCK = r"(\d{1,4}):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)?"
 _TIME = re.compile(_CLOCK, re.ASCII | re.IGNORECASE)
 _ISO = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ][\d:.]+(?:Z|[-+][\d:]+)?)?)?", re.ASCII)
@@ -26,11 +27,12 @@ _DATE = re.compile(
     r"(?P<date>\d{1,4}(?P<mark>[-/])\d\d?(?P=mark)\d{1,4}|\d\d?\. ?\d\d?\. ?\d{4}"
     r"|(?:\d\d|\d{4})\.\d\d\.\d\d"
     r"|(?:\d\d?(?:st|nd|rd|th|\.)?[- /]?)?[a-z]{3,9}\.?[- /]?(?:\d\d?(?:st|nd|rd|th)?,?[- /])?"
-    r"(?:\d{4}|\d\d)|\d\d?/\d{4}|\d{4}/\d\d?)"
-    rf"(?:(?:,? +|t)(?P<time>{_CLOCK}) ?(?P<zone>z|utc|gmt|[-+]\d\d:?\d\d)?)?",
+    r"(?:\d{4}|\d\d)|\d\d?/\d{4}|\d{4}/\d\d?"
+    r"|(?:19|20)\d\d[- ]?(?:q\d|m\d\d|[a-z]{3,9})|q\d[- /](?:19|20)\d\d)"
+    rf"(?:(?:,? +|t|:| at )(?P<time>{_CLOCK}) ?(?P<zone>z|utc|gmt|[-+]\d\d:?\d\d)?)?",
     re.ASCII,
 )
-_FIELD = re.compile(r"\d+|[a-z]{3,}")
+_FIELD = re.compile(r"[qm]?\d+|[a-z]{3,}")
 
 
 def is_date(cell: str) -> bool:
@@ -79,20 +81,26 @@ def _iso_form(cell: str, order: str) -> str:
         return "NaT"
     year, month, day = fields
     if len(year) == 2:
-        year = ("20" if year < "69" else "19") + year
+        year = ("20" if year < FIRST_SHORT_YEAR else "19") + year
     date = f"{year}-{month:0>2}-{day:0>2}"
     if not found["time"]:
         return date
-    if (seconds := _seconds(found["time"])) is None:
-        return "NaT"
-    zone = found["zone"] if (found["zone"] or "z")[0] in "+-" else ""
-    return f"{date}T{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:09.6f}{zone}"
+    clock = _iso_clock(found["time"], found["zone"] or "z")
+    return f"{date}T{clock}" if clock else "NaT"
+
+
+@lru_cache(1 << 12)
+def _iso_clock(time: str, zone: str) -> str | None:
+    if (seconds := _seconds(time)) is None:
+        return None
+    zone = zone if zone[0] in "+-" else ""
+    return f"{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:09.6f}{zone}"
 
 
 @lru_cache(1 << 15)
 def _year_month_day(date: str, order: str) -> tuple[str, str, str] | None:
     fields = _FIELD.findall(date)
-    if name := next((field for field in fields if field.isalpha()), None):
+    if name := next((field for field in fields if field[0].isalpha()), None):
         fields.remove(name)
         # "Jan-24" could be a day or a year.
         if name not in _MONTHS or (len(fields) == 1 and len(fields[0]) != 4) or len(fields) > 2:

@@ -23,6 +23,8 @@ SAMPLE_CELLS = 500
 # Words are strays while there are few different ones, or they fill few of the rows.
 FEW_WORDS = 10
 RARE_SHARE = 0.1
+# More levels than this, with digits in them, may be amounts or dates in an unknown spelling.
+FEW_LEVELS = 6
 
 OR_CATEGORICAL = ", or --categorical {!r} if the column holds categories"
 
@@ -57,7 +59,7 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
         return bare.spread(moments)
     if mostly(is_time):
         times = spelling.convert(bare, "duration", advice)
-        note(f"Read {column.name!r} as hours and minutes, which the model counts in days.")
+        note(f"Read {column.name!r} as hours and minutes. As an input, it counts in days.")
         return times
     _refuse_units(bare, sample)
     if any(map(is_number, sample)):
@@ -68,8 +70,10 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
             return bare.spread(values)
         if _are_strays(bare, words) and not is_id_name(column.name):
             refuse_strays(bare, words, "number", advice)
-        if 5 * bare.counts()[~words].sum() >= bare.counts().sum():
+        if words.mean() <= 0.5 or 5 * bare.counts()[~words].sum() >= bare.counts().sum():
             note(f"Read {column.name!r} as text, not as numbers: {bare.point_at(words)}.")
+    elif FEW_LEVELS < len(bare.cells) <= bare.counts().sum() / 2 and mostly(_has_digit):
+        note(f"Read {column.name!r} as categories: {quoted(sample[0])} is no number or full date.")
     return column.categories()
 
 
@@ -99,6 +103,10 @@ def as_categories(column: TextColumn) -> Any:
     if all(_CODE.fullmatch(cell.removesuffix(".0")) for cell in column.cells):
         return column.categories([int(cell.removesuffix(".0")) for cell in column.cells])
     return column.categories()
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdecimal, cell))
 
 
 def _is_packed(cells: Any) -> bool:
@@ -143,7 +151,7 @@ def _note_spelling(column: TextColumn, spelling: Spelling, note: Note) -> None:
     mark = spelling.marks.get(column.name)
     signs = "%(" + ("" if mark is None else ",." if mark != spelling.usual_mark else ",")
     for cell in column.cells[:SAMPLE_CELLS]:
-        if any(sign in cell for sign in signs):
+        if any(sign in cell for sign in signs) or cell.endswith("-"):
             value = spelling.numbers(column._replace(cells=[cell]))[0]
             note(f"Read {column.name!r} as numbers: {quoted(cell)} is {value:.15g}.")
             return

@@ -197,7 +197,7 @@ def _is_data(row: Row) -> bool:
 
 def _numeric_columns(columns: Sequence[Row]) -> list[int]:
     def is_numeric(cells: Row) -> bool:
-        filled = [cell for cell in cells if cell not in GAPS and cell not in GAPS_AMONG_NUMBERS]
+        filled = [cell for cell in cells if cell not in GAPS_AMONG_NUMBERS]
         return 2 * sum(map(is_number, filled[:9])) > len(filled[:9])
 
     return [at for at, cells in enumerate(columns) if is_numeric(cells)]

@@ -66,7 +66,9 @@ def _plain_form(cell: str) -> str | None:
         wide = (unicodedata.normalize("NFKC", c) if "\uff00" < c < "\uff5f" else c for c in cell)
         cell = "".join(wide).replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
         cell = cell.replace("\N{THIN SPACE}", " ")
-    cell = CURRENCY.sub("", cell, count=1).strip() if _has_outer_currency(cell) else cell
+    if _has_outer_currency(cell):
+        cell = CURRENCY.sub("", cell, count=1).strip()
+        cell = "0" if cell == "-" else cell  # as a spreadsheet's accounting format writes it
     if cell[:1] == "(" and cell[-1:] == ")":
         cell = "-" + cell[1:-1].strip()
     elif cell[-1:] == "-":

@@ -55,7 +55,7 @@ class RegularParser:
                 self._empty.add(at)
             elif is_free and are_plain(found, layout.mark):
                 self.numbers.add(at)
-                self._has_doubtful_gaps |= not GAPS_AMONG_NUMBERS.isdisjoint(cells)
+                self._has_doubtful_gaps |= not self._gaps.issuperset(set(cells) - found)
             elif is_free and all(cell.lower() in TRUTH for cell in found):
                 self._truths[at] = "boolean"
             elif is_free and all(":" in cell and is_date(cell) for cell in found):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hingebox.reading.levels import in_one_case
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.words import find_names, loose
 from hingebox_reference.arrays import MAX_LEVELS
@@ -19,9 +20,11 @@ _EMPTY = "is empty"
 _COUNTS = "numbers the rows"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
 _NO_NAME = re.compile(r"column 1|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
+_ENDS_LIKE_ID = re.compile(r"(?i)(a|o|b|ac|lip|flu|liqu|sol|val|hum|cov|gr|hybr)id$")
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "identifier", "rowid", "rownames", "rownum"}
 _COUNTER_WORDS = {"#", "no", "nr", "num", "number", "index", "idx", "row", "record", "obs"}
 _COUNTER_WORDS |= {"observation", "case", "serial", "code", "subject", "patient", "respondent"}
+_COUNTER_WORDS |= {"ref", "reference", "invoice", "phone", "sku"}
 _TIME_WORDS = {"t", "x", "time", "step", "period", "epoch", "cycle", "trial", "round", "trend"}
 _TIME_WORDS |= {"second", "minute", "hour", "day", "doy", "week", "month", "quarter", "year", "age"}
 _TIME_WORDS |= {"rank", "dose", "depth", "distance", "size", "length", "level", "position"}
@@ -33,8 +36,10 @@ def input_columns(
     """Return the inputs: all but the `others` and the columns that are set aside with a note."""
     names = [name for name in frame.columns if name not in others]
     kept = set(find_names([*frame.columns, *reading.drop], reading.keep, "--keep"))
-    kept.update(find_names([*frame.columns, *reading.drop], reading.categorical, "--categorical"))
-    judged = set(names) - kept
+    declared = set(
+        find_names([*frame.columns, *reading.drop], reading.categorical, "--categorical")
+    )
+    judged = set(names) - kept - declared
     reasons = {name: _reason(name, cells) for name, cells in frame.items() if name in judged}
     if all(reasons.get(name) for name in names):
         # With nothing else to go on, a column that counts up is the input.
@@ -49,19 +54,13 @@ def input_columns(
         raise InputError("The file has no column left to use as an input.")
     chosen = frame[inputs]
     for name, kind in zip(inputs, chosen.dtypes, strict=True):
-        if isinstance(kind, pd.CategoricalDtype):
-            note_rival_spellings(name, kind.categories, note)
+        if isinstance(kind, pd.CategoricalDtype) and name not in declared:
+            chosen[name] = in_one_case(frame[name], note)
+        elif kind.kind in "if" and name in judged and _ID_WORDS.intersection(_words(name)[-1:]):
+            note(f"Read {name!r} as numbers. If they are codes, use --categorical or --drop.")
         elif "date" in name.lower() and _holds_serial_dates(chosen[name]):
-            note(f"Read {name!r} as numbers. If they are a spreadsheet's dates, save them as such.")
+            note(f"Read {name!r} as numbers. If they are dates, save them like 2024-01-31.")
     return chosen
-
-
-def note_rival_spellings(name: Any, levels: Collection[Any], note: Note) -> None:
-    seen: dict[str, str] = {}
-    for level in sorted(map(str, levels)) if len(levels) <= 100 else ():
-        if (first := seen.setdefault(loose(level), level)) != level:
-            note(f"In {name!r}, {first!r} and {level!r} count as different values.")
-            return
 
 
 def mostly_unique(cells: "pd.Series[Any]") -> bool:
@@ -103,7 +102,8 @@ def _numeric_reason(name: str, values: Any) -> str | None:
         if (np.diff(values) == 1).all() and (is_id_name(name) or not is_time):
             return _COUNTS
     is_counter_name = bool(words) and words[-1] in _COUNTER_WORDS
-    if not is_id_name(name) and not is_counter_name:
+    is_id = is_id_name(name) or (name[-2:].lower() == "id" and not _ENDS_LIKE_ID.search(name))
+    if not is_id and not is_counter_name:
         return None
     values = values[~np.isnan(values)]
     n_distinct = len(pd.unique(values))
@@ -113,12 +113,13 @@ def _numeric_reason(name: str, values: Any) -> str | None:
     low, high = float(values.min()), float(values.max())
     is_run = n_distinct == len(values) and high - low < 1.2 * len(values)
     is_code = low >= 1e5 and high < 10 * low and words[-1:] != ["index"]
-    return "holds IDs" if is_id_name(name) or is_run or is_code else None
+    return "holds IDs" if is_id or is_run or is_code else None
 
 
 def _holds_serial_dates(cells: "pd.Series[Any]") -> bool:
-    """Spreadsheets count days from 1900, and these limits are the years 1954 and 2064."""
-    return cells.dtype.kind in "if" and bool(20_000 < cells.min() <= cells.max() < 60_000)
+    """Know a spreadsheet's days since 1900, from 1954 to 2064, and dates such as 20240131."""
+    ranges = (20_000, 60_000), (19e6, 21e6)
+    return cells.dtype.kind in "if" and any(a < cells.min() <= cells.max() < b for a, b in ranges)
 
 
 def is_id_name(name: str) -> bool:

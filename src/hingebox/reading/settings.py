@@ -16,6 +16,8 @@ class Reading(NamedTuple):
     date_order: str | None = None
     header_row: int | None = None
     missing: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()
+    """Spellings of a gap that are categories in this file."""
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ from hingebox.reading.numbers import OTHER_MARK
 from hingebox.reading.records import MAX_ROW_BYTES, Record, lines_of, split_records, swallows_rows
 from hingebox.reading.regular import Parsed, RegularParser
 from hingebox.reading.settings import Note, Reading
-from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, quoted, tidy
+from hingebox.reading.words import GAPS_AMONG_NUMBERS, quoted, tidy
 from hingebox.running import thread_count
 from hingebox.text import count_of
 from hingebox_reference.errors import InputError
@@ -145,7 +145,7 @@ class Sheet:
         joined, mark = "".join(cells.tolist()), self.layout.mark
         if not joined or "\0" in joined or OTHER_MARK[mark] in joined:
             return cells
-        gaps = GAPS.union(GAPS_AMONG_NUMBERS, self._missing)
+        gaps = GAPS_AMONG_NUMBERS.union(self._missing)
         texts = [None if cell in gaps else cell.replace(mark, ".") for cell in cells.tolist()]
         try:
             # The last cell keeps pandas from trying whole numbers, which overflow.

@@ -1,5 +1,6 @@
 """Reading a column of text as a known kind, and refusing a cell that is not of that kind."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,16 @@ from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH_OR_BIT, quote
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats
 from hingebox_reference.errors import InputError
 
+# Dates with short years that lie so far apart may well be neighbours across the century's cut.
+LONGEST_SHORT_SPAN = np.timedelta64(75 * 365, "D")
+
 
 class Spelling:
     """How one file writes its values. What a column has shown holds for its later blocks too."""
 
     def __init__(self, reading: Reading, layout: Layout | None) -> None:
         self.reading = reading
-        self.gaps = GAPS | set(reading.missing)
+        self.gaps = GAPS.union(reading.missing).difference(reading.levels)
         self.marks: dict[str, str] = {}
         self.orders: dict[str, str] = {}
         self.usual_mark = layout.mark if layout else reading.decimal or "."
@@ -72,6 +76,17 @@ class Spelling:
 
     def dates(self, column: TextColumn) -> Any:
         """Return the moment of each different cell, or NaT."""
+        moments = self._dates_in_order(column)
+        if len(moments) > 1 and np.ptp(moments) > LONGEST_SHORT_SPAN:
+            first, last = (column.cells[at] for at in (moments.argmin(), moments.argmax()))
+            if not re.search(r"\d{4}", f"{first} {last}"):
+                raise InputError(
+                    f"In column {column.name!r}, {quoted(first)} and {quoted(last)} leave the "
+                    "century in doubt. Save the dates with years of four digits."
+                )
+        return moments
+
+    def _dates_in_order(self, column: TextColumn) -> Any:
         settled = self.reading.date_order or self.orders.get(column.name)
         if settled or not needs_order(column.cells):
             return parse_dates(column.cells, settled or "ymd")

@@ -10,10 +10,10 @@ from hingebox_reference.errors import InputError
 GAPS = frozenset(
     {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"}
 )
-# These can be real levels of a text column, so they are gaps only among numbers and dates.
-GAPS_AMONG_NUMBERS = frozenset(
-    {"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "None", "na", "Na", "n.a.", "N.A.", "NAN"}
-    | {"Null", "-nan"}
+# The others can be real levels of a text column, so they are gaps only among numbers and dates.
+GAPS_AMONG_NUMBERS = GAPS.union(
+    {"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "None", "na", "Na", "n.a.", "N.A.", "NAN"},
+    {"Null", "-nan"},
 )
 TRUTH = {"true": True, "false": False}
 TRUTH_OR_BIT = TRUTH | {"1": True, "0": False, "1.0": True, "0.0": False}

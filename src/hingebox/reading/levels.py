@@ -1,0 +1,58 @@
+"""Categories that are typed in several ways, or that look like numbers or gaps."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+
+from hingebox.reading.layout import Layout
+from hingebox.reading.settings import Note
+from hingebox.reading.words import loose, quoted
+
+_DIGITS = re.compile(r"0[0-9]{2,}")
+_CAPITALS = re.compile(r"[A-Z]{2,5}")
+
+
+def in_one_case(cells: "pd.Series[Any]", note: Note) -> "pd.Series[Any]":
+    """Join levels such as Yes, yes and YES. Short codes and others such as hId stay apart."""
+    labels = cells.cat.categories.tolist()
+    if len(set(map(_plain, labels))) == len(labels):
+        return cells
+    counts, commonest, meant = cells.value_counts().to_dict(), dict[str, str](), {}
+    for label in sorted(labels, key=lambda label: (-counts[label], label)):
+        is_word = len(label) > 2 or label.lower() == "no"
+        is_usual = label in (label.lower(), label.upper(), label.capitalize(), label.title())
+        meant[label] = commonest.setdefault(label.lower(), label) if is_word and is_usual else label
+    if changed := next((label for label in meant if meant[label] != label), None):
+        note(
+            f"In {cells.name!r}, read {quoted(changed)} as {quoted(meant[changed])}. To let case "
+            f"count, pass --categorical {cells.name!r}."
+        )
+    seen: dict[str, str] = {}
+    for label in meant.values():
+        if (first := seen.setdefault(_plain(label), label)) != label:
+            note(f"In {cells.name!r}, {quoted(first)} and {quoted(label)} count as different.")
+            break
+    return cells.map(meant).astype("category")
+
+
+def note_codes(
+    frame: pd.DataFrame, layout: Layout | None, gaps: Collection[str], note: Note
+) -> None:
+    """Point out numbers with a zero in front, as postcodes have, and NA among codes such as EU."""
+    if layout is None:
+        return
+    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
+    for name, cells in zip(layout.names, layout.sample_columns(), strict=True):
+        kind = kinds.get(name)
+        if kind in ("i", "f") and (code := next(filter(_DIGITS.fullmatch, cells), None)):
+            note(f"Read {name!r} as numbers. If {code!r} is a code, pass --categorical {name!r}.")
+        is_lost = kind == "O" and "NA" in gaps and "NA" in cells
+        if is_lost and all(map(_CAPITALS.fullmatch, filter(None, cells))):
+            note(f"In {name!r}, read 'NA' as a gap. If it is a code, pass --not-na NA.")
+
+
+def _plain(label: str) -> str:
+    return loose(unicodedata.normalize("NFKC", label)).rstrip(".")
