@@ -267,3 +267,18 @@ def test_a_target_of_times_is_predicted_in_minutes(table, csv, saved):
 def test_a_forgotten_method_and_a_dash_for_a_file_are_explained(csv):
     assert "before the file: mars, " in run("fit", csv, "--target", "outcome").stderr
     assert "name of a file" in run("fit", "mars", csv, "--target", "outcome", "--save", "-").stderr
+
+
+def test_compare_says_how_it_read_weights_and_that_noise_is_noise(table, csv):
+    noise = np.random.default_rng(0).normal(size=len(table))
+    table.assign(outcome=noise, w=2).to_csv(csv, index=False)
+    result = run("compare", csv, "--target", "outcome", "--weights", "w", "--methods", "cart")
+    assert "weights read as counts (N = 300)" in result.stderr
+    assert "No method is clearly better" in result.stdout
+
+
+def test_predict_points_out_an_input_with_no_values(table, csv, saved):
+    fit("cart", csv, saved=saved)
+    assert "only gaps" not in run("predict", saved, csv).stderr
+    table.assign(age=None, city=None).to_csv(csv, index=False)
+    assert "only gaps in 'age' and 1 more input." in run("predict", saved, csv).stderr

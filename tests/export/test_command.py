@@ -1,12 +1,15 @@
+import csv
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
+import hingebox
 from hingebox import MARSRegressor
 from hingebox.cli.main import main
-from samples import base
+from samples import base, mixed
 
 
 @pytest.fixture
@@ -46,3 +49,11 @@ def test_a_mistake_is_one_line_and_changes_no_file(model, tmp_path, arguments, c
     result = run(*arguments)
     assert result.exit_code and cause in result.stderr and result.stderr.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_python_module_takes_the_rows_of_a_csv_reader():
+    X, y = mixed()
+    model, module = hingebox.GAMRegressor().fit(X, y + 3 * X["smoker"]), {}
+    exec(model.export("python"), module)
+    rows = csv.DictReader(X.to_csv(index=False).splitlines())
+    np.testing.assert_allclose(list(map(module["predict"], rows)), model.predict(X), rtol=1e-9)

@@ -57,27 +57,29 @@ def compare(methods: list[str], folds: int, **values: Any) -> None:
             validation = validated(estimator, trial, method)
             start = time.perf_counter()
             model = fitted(estimator, problem)
-            results.append((validation.scores, method, _size(model), time.perf_counter() - start))
+            results.append((validation, method, _size(model), time.perf_counter() - start))
         except (InputError, MemoryError) as error:
             say(f"Left out {method}. {error}")
     if not results:
         raise InputError("No method could be fitted to this file.")
-    results.sort(key=lambda result: result[0][0].value)
-    rows = [
-        [
-            *(method, size, figure(first.value), figure(first.standard_error, 2)),
-            *(figure(second.value), f"{seconds:.3f} s"),
-        ]
-        for (first, second), method, size, seconds in results
-    ]
-    first, second = results[0][0]
+    results.sort(key=lambda result: result[0].scores[0].value)
+    rows = []
+    for validation, method, size, seconds in results:
+        first, second = validation.scores
+        errors = figure(first.value), figure(first.standard_error, 2), figure(second.value)
+        rows.append([method, size, *errors, f"{seconds:.3f} s"])
+    best = results[0][0]
+    first, second = best.scores
     rows.append(
-        ["baseline", validation.baseline, figure(first.baseline), "", figure(second.baseline), ""]
+        ["baseline", best.baseline, figure(first.baseline), "", figure(second.baseline), ""]
     )
     header = ["method", "size", first.name, "standard error", second.name, "time to fit"]
     click.echo(text_table(header, rows, left=2))
-    click.echo(f"\nErrors are on held-out rows, in the same {validation.n_folds} folds for all.")
-    if close := [r[1] for r in results[1:] if r[0][0].value <= first.value + first.standard_error]:
+    click.echo(f"\nErrors are on held-out rows, in the same {best.n_folds} folds for all.")
+    reach = first.value + first.standard_error
+    if not any(result[0].beats_baseline for result in results):
+        click.echo("No method is clearly better than the baseline.")
+    elif close := [result[1] for result in results[1:] if result[0].scores[0].value <= reach]:
         click.echo(f"Within one standard error of the best: {', '.join(close)}.")
 
 

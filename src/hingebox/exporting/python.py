@@ -52,6 +52,11 @@ def _number(cell):
     return nan if cell is None or cell == "" else float(cell)
 """
 
+_BOOLEAN = """
+def _boolean(cell):
+    return _number({"true": 1, "false": 0}.get(str(cell).lower(), cell))
+"""
+
 _DATE = '''
 def _date(cell):
     """Return days since 1970. A time with no zone is in UTC."""
@@ -82,7 +87,7 @@ def _plain(label):
 
 _READERS = {
     "number": ("_number", [_NUMBER]),
-    "boolean": ("_number", [_NUMBER]),
+    "boolean": ("_boolean", [_BOOLEAN, _NUMBER]),
     "date": ("_date", [_DATE, _DURATION]),
     "duration": ("_duration", [_DURATION]),
     "category": ("_level", [_LEVEL]),

@@ -1,7 +1,6 @@
 """Categories that are typed in several ways, or that look like numbers or gaps."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 from typing import Any
 
@@ -12,27 +11,28 @@ from hingebox.reading.settings import Note
 from hingebox.reading.words import loose, quoted
 
 _DIGITS = re.compile(r"0[0-9]{2,}")
+_NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CAPITALS = re.compile(r"[A-Z]{2,5}")
 
 
 def in_one_case(cells: "pd.Series[Any]", note: Note) -> "pd.Series[Any]":
     """Join levels such as Yes, yes and YES. Short codes and others such as hId stay apart."""
     labels = cells.cat.categories.tolist()
-    if len(set(map(_plain, labels))) == len(labels):
+    if len(set(map(gist, labels))) == len(labels):
         return cells
     counts, commonest, meant = cells.value_counts().to_dict(), dict[str, str](), {}
     for label in sorted(labels, key=lambda label: (-counts[label], label)):
-        is_word = len(label) > 2 or label.lower() == "no"
+        is_word = len(gist(label)) > 2 or gist(label) == "no"
         is_usual = label in (label.lower(), label.upper(), label.capitalize(), label.title())
-        meant[label] = commonest.setdefault(label.lower(), label) if is_word and is_usual else label
+        meant[label] = commonest.setdefault(gist(label), label) if is_word and is_usual else label
     if changed := next((label for label in meant if meant[label] != label), None):
         note(
-            f"In {cells.name!r}, read {quoted(changed)} as {quoted(meant[changed])}. To let case "
-            f"count, pass --categorical {cells.name!r}."
+            f"In {cells.name!r}, read {quoted(changed)} as {quoted(meant[changed])}. To keep them "
+            f"apart, pass --categorical {cells.name!r}."
         )
     seen: dict[str, str] = {}
     for label in meant.values():
-        if (first := seen.setdefault(_plain(label), label)) != label:
+        if (first := seen.setdefault(gist(label), label)) != label:
             note(f"In {cells.name!r}, {quoted(first)} and {quoted(label)} count as different.")
             break
     return cells.map(meant).astype("category")
@@ -54,5 +54,6 @@ def note_codes(
             note(f"In {name!r}, read 'NA' as a gap. If it is a code, pass --not-na NA.")
 
 
-def _plain(label: str) -> str:
-    return loose(unicodedata.normalize("NFKC", label)).rstrip(".")
+def gist(label: str) -> str:
+    """Return a label without its case, spacing, width and final stop."""
+    return loose(label.translate(_NARROW)).rstrip(".")

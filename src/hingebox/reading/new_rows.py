@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from hingebox.reading.blocks import Block, is_text
+from hingebox.reading.levels import gist
 from hingebox.reading.numbers import parse_numbers
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.stamps import read_stamps
 from hingebox.reading.table import Source, open_source
 from hingebox.reading.text_column import TextColumn
 from hingebox.reading.values import Spelling, refuse_huge
-from hingebox.reading.words import find_name, find_names, loose, quoted
+from hingebox.reading.words import find_name, find_names, quoted
 from hingebox.table.schema import Column, Label, Schema
 from hingebox.text import count_of
 from hingebox_reference.arrays import Floats
@@ -45,6 +46,7 @@ def read_new_rows(
         columns = dict(zip(found, schema.columns, strict=True))
         as_text = {name for name, column in columns.items() if column.kind == "category"}
         readers = {name: _ColumnReader(column, source.spelling) for name, column in columns.items()}
+        empty = schema.names
         n_rows, places = 0, {name: at for at, name in enumerate(names)}
         for block in source.file.blocks({*as_text, *copied}, keep_empty=True):
             if len(block.rows):
@@ -57,10 +59,14 @@ def read_new_rows(
                 known = _offsets(offset, block, places[offset], source) if offset else None
                 yield NewRows(frame, cells, known)
                 n_rows += len(frame)
+                empty = [name for name in empty if pd.isna(inputs[name]).all()]
     if not n_rows:
         raise InputError("The file has a header, but no rows.")
     for reader in readers.values():
         reader.report(note)
+    if empty:
+        more = f" and {count_of(len(empty) - 1, 'more input')}" * (len(empty) > 1)
+        note(f"Found only gaps in {empty[0]!r}{more}.")
 
 
 def _offsets(name: str, block: Block, at: int, source: Source) -> Floats:
@@ -95,7 +101,7 @@ class _ColumnReader:
     def __init__(self, column: Column, spelling: Spelling) -> None:
         self.column, self._spelling = column, spelling
         self._exact = {str(level): level for level in column.levels}
-        self._alike = _unambiguous([loose(str(level)) for level in column.levels], column.levels)
+        self._alike = _unambiguous([gist(str(level)) for level in column.levels], column.levels)
         values = parse_numbers(list(self._exact), ".").tolist()
         self._by_value = _unambiguous(values, list(self._exact.values()))
         self._n_unseen, self._example = 0, ""
@@ -125,7 +131,7 @@ class _ColumnReader:
             )
 
     def _levels(self, column: TextColumn) -> Any:
-        levels = [self._exact.get(cell, self._alike.get(loose(cell))) for cell in column.cells]
+        levels = [self._exact.get(cell, self._alike.get(gist(cell))) for cell in column.cells]
         if None in levels:
             values = parse_numbers(column.cells, self._spelling.usual_mark).tolist()
             pairs = zip(levels, values, strict=True)
