@@ -97,6 +97,11 @@ def test_levels_in_another_case_are_joined_and_other_near_misses_are_noted():
     assert "read 'MALE' as 'Male'" in notes[0] and "'XX' and 'Xx'" in notes[1]
 
 
+def test_each_word_of_a_level_may_have_its_own_case():
+    frame = read(file_of(["MIT Press", "MIT Press", "MIT press", "hId", "hid"] * 3))[0].frame
+    assert set(input_columns(frame, Reading(), [].append)["v"]) == {"MIT Press", "hId", "hid"}
+
+
 def test_times_become_durations():
     hours = [pd.Timedelta(hours=h) for h in (0.5, 21.25, 26)]
     assert column(["12:30 AM", "9:15 PM", "26:00:00"]) == hours

@@ -23,12 +23,13 @@ SAMPLE_CELLS = 500
 # Words are strays while there are few different ones, or they fill few of the rows.
 FEW_WORDS = 10
 RARE_SHARE = 0.1
-# More levels than this, with digits in them, may be amounts or dates in an unknown spelling.
+# More levels than this, with figures in them, may be amounts or dates in an unknown spelling.
 FEW_LEVELS = 6
 
 OR_CATEGORICAL = ", or --categorical {!r} if the column holds categories"
 
 _OPEN_ENDED = re.compile(r"\d+ ?(\+|(or )?more)|[<>]=? ?\d+|\d+ ?- ?\d+")
+_FIGURE = re.compile(r"\b\d")
 _CODE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 
 
@@ -72,7 +73,7 @@ def infer(column: TextColumn, spelling: Spelling, note: Note) -> Any:
             refuse_strays(bare, words, "number", advice)
         if words.mean() <= 0.5 or 5 * bare.counts()[~words].sum() >= bare.counts().sum():
             note(f"Read {column.name!r} as text, not as numbers: {bare.point_at(words)}.")
-    elif FEW_LEVELS < len(bare.cells) <= bare.counts().sum() / 2 and mostly(_has_digit):
+    elif FEW_LEVELS < len(bare.cells) <= len(bare.codes) / 2 and all(map(_FIGURE.search, sample)):
         note(f"Read {column.name!r} as categories: {quoted(sample[0])} is no number or full date.")
     return column.categories()
 
@@ -103,10 +104,6 @@ def as_categories(column: TextColumn) -> Any:
     if all(_CODE.fullmatch(cell.removesuffix(".0")) for cell in column.cells):
         return column.categories([int(cell.removesuffix(".0")) for cell in column.cells])
     return column.categories()
-
-
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdecimal, cell))
 
 
 def _is_packed(cells: Any) -> bool:

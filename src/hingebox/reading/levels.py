@@ -23,7 +23,9 @@ def in_one_case(cells: "pd.Series[Any]", note: Note) -> "pd.Series[Any]":
     counts, commonest, meant = cells.value_counts().to_dict(), dict[str, str](), {}
     for label in sorted(labels, key=lambda label: (-counts[label], label)):
         is_word = len(gist(label)) > 2 or gist(label) == "no"
-        is_usual = label in (label.lower(), label.upper(), label.capitalize(), label.title())
+        is_usual = all(
+            w in (w.lower(), w.upper(), w.capitalize(), w.title()) for w in label.split()
+        )
         meant[label] = commonest.setdefault(gist(label), label) if is_word and is_usual else label
     if changed := next((label for label in meant if meant[label] != label), None):
         note(
