@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
+from textwrap import wrap
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> str:
@@ -21,6 +22,11 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int =
 def printable(text: str) -> str:
     """Escape line breaks and terminal codes in a caller's text."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def paragraph(text: str) -> list[str]:
+    """Break a long line of a summary, such as a list of names."""
+    return wrap(printable(text), 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def count_of(count: int, noun: str, plural: str = "") -> str:

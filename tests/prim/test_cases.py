@@ -115,3 +115,14 @@ def test_a_text_column_of_noise_does_not_hide_the_box(n_levels):
     assert set(model.boxes_[0].limits) == {"a", "b"}
     assert str(model.boxes_[0]) == str(PRIMRegressor().fit(X, y).boxes_[0])
     assert model.summary().endswith("too few rows: code.")
+
+
+def test_the_default_peels_find_boxes_among_many_columns_of_few_rows():
+    def finds(seed, **options):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(400, 50))
+        inside = (X[:, 0] > 0.3) & (X[:, 1] < 0)
+        found = PRIMRegressor(**options).fit(X, 2 * inside + random.normal(size=400)).apply(X) == 0
+        return (found & inside).sum() > 0.7 * (found | inside).sum()
+
+    assert sum(finds(seed, peel_alpha=0.05) for seed in range(20)) < 10 < sum(map(finds, range(20)))

@@ -66,7 +66,7 @@ def centre_and_scale(x: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def _level_shares(x: Floats, weights: Floats) -> list[tuple[int, float]]:
-    sizes = np.bincount(x.astype(np.int64), weights)
+    sizes = np.bincount(x.astype(np.int64), weights).astype(np.float64)
     shares, present = sizes / weights.sum(), np.flatnonzero(sizes)
     if len(present) <= 2:
         present = present[1:]

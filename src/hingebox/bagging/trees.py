@@ -15,6 +15,7 @@ from hingebox_reference.mars.terms import Term
 
 MOST_LETTERS = 56
 MOST_NAME_LETTERS = 28
+MOST_LETTERS_SIDE_BY_SIDE = 85
 INCHES_PER_LETTER = 0.075
 INCHES_PER_LEAF = 0.27
 
@@ -25,7 +26,7 @@ def plot_trees(members: Sequence[Any], weights: Floats, ax: Any) -> Any:
     n_leaves = max((len(_leaves(nodes)) for nodes in trees), default=1)
     width = max((_starts(texts)[-1] for texts in labels), default=1)
     size = 0.3 + INCHES_PER_LETTER * width, 0.8 + INCHES_PER_LEAF * n_leaves
-    axes = panels(max(1, len(members)), ax, size, per_row=2)
+    axes = panels(max(1, len(members)), ax, size, per_row=1 + (width <= MOST_LETTERS_SIDE_BY_SIDE))
     if not members:
         say_none(axes[0], "The garrote kept no member.")
     for at, (nodes, texts) in enumerate(zip(trees, labels, strict=True)):

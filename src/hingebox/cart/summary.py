@@ -1,9 +1,7 @@
 """A tree, and one row's way through it, as text."""
 
-from textwrap import wrap
-
 from hingebox.cart.words import Wording, condition, limit_of, value_text
-from hingebox.text import count_of, printable, text_table
+from hingebox.text import count_of, paragraph, printable, text_table
 from hingebox_reference.arrays import Floats
 from hingebox_reference.cart.model import RIGHT, UNDECIDED, importances
 
@@ -51,7 +49,7 @@ def summarize(wording: Wording, max_leaves: int) -> str:
 def _ranked(title: str, shares: Floats, names: list[str]) -> list[str]:
     top = (-shares).round(9).argsort(kind="stable")[:MOST_IMPORTANCES_SHOWN].tolist()
     listed = (f"{names[at]} {shares[at]:.0%}" for at in top if at == top[0] or shares[at] > 0.005)
-    return wrap(printable(f"{title}: {', '.join(listed)}."), 100, subsequent_indent="  ")
+    return paragraph(f"{title}: {', '.join(listed)}.")
 
 
 def explain(wording: Wording, row: Floats) -> str:

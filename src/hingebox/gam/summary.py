@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scipy.special import chdtrc, fdtrc
 
 from hingebox.table.schema import format_number
-from hingebox.text import count_of, printable, text_table
+from hingebox.text import count_of, paragraph, printable, text_table
 from hingebox_reference.gam.model import Statistics, Term
 
 if TYPE_CHECKING:
@@ -79,8 +79,8 @@ def summarize(model: "BaseGAM") -> str:
         lines += ["", f"{printable(side)} = {constant}{offset} + the sum of these terms", ""]
         rows = rows_of(model, k)
         lines += [_table([row for row in rows if row.kind != "none"]), *_level_lines(model, k)]
-        if idle := [printable(row.term) for row in rows if row.kind == "none"]:
-            lines += ["", f"No effect: {', '.join(idle)}"]
+        if idle := [row.term for row in rows if row.kind == "none"]:
+            lines += ["", *paragraph(f"No effect: {', '.join(idle)}")]
 
     df = float(model._statistic("df").sum()) + len(record.constants)
     explained = 1 - model.deviance_ / record.null_deviance if record.null_deviance > 0 else 0.0
@@ -133,5 +133,5 @@ def _level_lines(model: "BaseGAM", predictor: int) -> list[str]:
             effects = sorted(effects, key=lambda pair: -abs(pair[1]))[:MOST_LEVELS_SHOWN]
         parts = [f"{name} {effect:+.4g}" for name, effect in effects]
         parts += [f"and {count_of(n_hidden, 'smaller effect')}"] if n_hidden > 0 else []
-        lines.append(printable(f"{column.name}: {', '.join(parts)}"))
+        lines += paragraph(f"{column.name}: {', '.join(parts)}")
     return ["", *lines] if lines else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from hingebox.prim.study import PEEL_PARAMETERS, Study, check_size, design_effec
 from hingebox.prim.summary import no_box_message, summarize
 from hingebox.prim.trajectory import Trajectory
 from hingebox.running import job_mapper, make_folds, progress_bar
+from hingebox.table.schema import Schema
 from hingebox.table.target import as_label
 from hingebox.training import Training
 from hingebox_backends import recycling_memory
@@ -24,7 +25,12 @@ from hingebox_reference.prim.model import PrimModel, apply, importances, predict
 from hingebox_reference.prim.settings import Criterion, Direction, PrimSettings
 from hingebox_reference.prim.trace import Totals
 
-_SHARED_PARAMETERS = PEEL_PARAMETERS | {"max_boxes": whole(1)}
+_SHARED_PARAMETERS = PEEL_PARAMETERS | {
+    "peel_alpha": one_of("auto") | PEEL_PARAMETERS["peel_alpha"],
+    "max_boxes": whole(1),
+}
+# The mean of fewer rows is too noisy to tell a real peel from the luckiest idle one.
+AUTO_ROWS_PEELED, AUTO_ALPHA_LIMITS = 60, (0.05, 0.2)
 _LABEL = Allowed(lambda value: isinstance(value, str | int | float | np.generic), "a class")
 
 
@@ -80,15 +86,20 @@ class BasePRIM(Estimator[PrimModel]):
     def _outputs(self, X: Any) -> Floats:
         return predict(self._record, self._encode(X), prim_kernels(self.n_jobs))
 
-    def _settings(self, direction: Direction, effect: float = 1.0) -> PrimSettings:
-        peeling = self.peel_alpha, self.paste_alpha, self.min_support, self.criterion
+    def _settings(self, direction: Direction, schema: Schema, effect: float = 1.0) -> PrimSettings:
+        alpha, (least, most) = self.peel_alpha, AUTO_ALPHA_LIMITS
+        if alpha == "auto":
+            alpha = min(max(AUTO_ROWS_PEELED / schema.effective_rows, least), most)
+        peeling = alpha, self.paste_alpha, self.min_support, self.criterion
         return PrimSettings(*peeling, direction, self.max_boxes, effect)
 
     @contextmanager
     def _job(self, training: Training) -> Iterator[PrimJob]:
         schema, table, weights, _, _ = training
         check_size(table, self.n_jobs, any(table.n_levels))
-        settings = self._settings(self.direction, design_effect(weights, schema.weight_kind))
+        settings = self._settings(
+            self.direction, schema, design_effect(weights, schema.weight_kind)
+        )
         folds = [] if self.cv is None else make_folds(self.cv, training, self.random_state)
         if self.cv is not None and not folds:
             raise InputError("cv gives no folds. A generator of splits can be used only once.")
@@ -100,11 +111,11 @@ class BasePRIM(Estimator[PrimModel]):
     def _study(self, number: int) -> Study:
         model, schema = self._record, self._schema
         target = model.origins[number].target if schema.target.classes else None
-        return Study(schema, self._settings(model.direction), model.spans, target)
+        return Study(schema, self._settings(model.direction, schema), model.spans, target)
 
     def _figures(self, number: int) -> Figures:
         model = self._record
-        sign, (target, peeling, _) = self._settings(model.direction).sign, model.origins[number]
+        sign, (target, peeling, _) = self._study(number).settings.sign, model.origins[number]
         lowest = min(sign, 0.0) if self._schema.target.classes else peeling.totals.lowest
         excess = sign * model.outputs[:, target] - lowest
         totals = Totals(float(model.weights.sum()), lowest, float((model.weights * excess).sum()))
@@ -117,8 +128,9 @@ class PRIMRegressor(Regressor, BasePRIM):
 
     Parameters
     ----------
-    peel_alpha : float
-        The share of a box's rows that each peel removes.
+    peel_alpha : float or "auto"
+        The share of a box's rows that each peel removes. "auto" is 60 over the number of rows, but
+        from 0.05 to 0.2.
     paste_alpha : float
         The largest share that one paste adds; 0 turns pasting off.
     min_support : float
@@ -149,7 +161,7 @@ class PRIMRegressor(Regressor, BasePRIM):
 
     def __init__(
         self,
-        peel_alpha: float = 0.05,
+        peel_alpha: float | Literal["auto"] = "auto",
         *,
         paste_alpha: float = 0.05,
         min_support: float = 0.05,
@@ -195,7 +207,7 @@ class PRIMClassifier(Classifier, BasePRIM):
 
     def __init__(
         self,
-        peel_alpha: float = 0.05,
+        peel_alpha: float | Literal["auto"] = "auto",
         *,
         paste_alpha: float = 0.05,
         min_support: float = 0.05,

@@ -15,11 +15,12 @@ from hingebox.text import count_of
 # Step numbers keep this share of the panel apart.
 LABEL_SPACING = 0.06
 MOST_PANELS = 4
+MOST_IN_LEGEND = 10
 
 
 def plot_choices(choices: Sequence[tuple[Trajectory, int]], ax: Any, if_empty: str) -> Any:
     """Draw the trajectories of a rule list's first boxes, each with its chosen step."""
-    drawn_panels = panels(min(len(choices), MOST_PANELS) or 1, ax, size=(4.8, 3.6), per_row=2)
+    drawn_panels = panels(min(len(choices), MOST_PANELS) or 1, ax, size=(5.6, 3.6), per_row=2)
     if not choices:
         say_none(drawn_panels[0], label(if_empty, 50))
     for number, (panel, (trajectory, step)) in enumerate(zip(drawn_panels, choices, strict=False)):
@@ -44,8 +45,9 @@ def _draw(panel: Axes, trajectory: Trajectory, chosen: int | None) -> None:
         held_out = table["cv_coverage"], table["cv_mean"]
         panel.plot(*held_out, ".--", color=ACCENT, linewidth=1, markersize=4, label="held out")
     counts = np.unique(n_limits)
+    named = counts[:: math.ceil(len(counts) / MOST_IN_LEGEND)]
     for count, shade in zip(counts, np.linspace(0.0, 0.9, len(counts)), strict=True):
-        name = count_of(count, "limit") if len(counts) <= 12 or count % 5 == 0 else None
+        name = count_of(count, "limit") if count in named else None
         steps, colour = n_limits == count, colormaps["viridis"](shade)
         panel.scatter(coverage[steps], mean[steps], s=22, color=colour, zorder=3, label=name)
     if chosen is not None:
@@ -61,4 +63,4 @@ def _draw(panel: Axes, trajectory: Trajectory, chosen: int | None) -> None:
     is_share |= sample is not None and sample.is_binary and 0 <= mean.min() <= mean.max() <= 1
     figure = "density" if is_share else "mean"
     panel.set(xlabel="coverage", ylabel=label(f"{figure} of {study.response_name}", 40))
-    panel.legend(fontsize=7, frameon=False, ncols=1 + len(counts) // 7)
+    panel.legend(loc="upper left", bbox_to_anchor=(1.0, 1.0), fontsize=7, frameon=False)

@@ -46,7 +46,7 @@ def read_new_rows(
         columns = dict(zip(found, schema.columns, strict=True))
         as_text = {name for name, column in columns.items() if column.kind == "category"}
         readers = {name: _ColumnReader(column, source.spelling) for name, column in columns.items()}
-        empty = schema.names
+        empty = [column.name for column in schema.columns if not column.is_empty]
         n_rows, places = 0, {name: at for at, name in enumerate(names)}
         for block in source.file.blocks({*as_text, *copied}, keep_empty=True):
             if len(block.rows):
@@ -108,6 +108,8 @@ class _ColumnReader:
 
     def read(self, rows: Any, cells: Any) -> Any:
         name, kind = self.column.name, self.column.kind
+        if self.column.is_empty:
+            return np.full(len(rows), np.nan)
         if kind == "category":
             # A level such as "NA", learned from a frame, is no gap.
             gaps = self._spelling.gaps - self._exact.keys()

@@ -4,10 +4,9 @@ import math
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from numbers import Integral
-from textwrap import wrap
 from typing import Literal, NamedTuple
 
-from hingebox.text import count_of, printable, short_names
+from hingebox.text import count_of, paragraph, printable, short_names
 from hingebox_reference.errors import InputError
 from hingebox_reference.weights import WeightKind
 
@@ -68,7 +67,7 @@ class Schema(NamedTuple):
 
     def left_out_lines(self, columns: tuple[int, ...], reason: str) -> list[str]:
         names = ", ".join(self.columns[at].name for at in columns)
-        return wrap(printable(f"Left out, for {reason}: {names}."), 100, subsequent_indent="  ")
+        return paragraph(f"Left out, for {reason}: {names}.")
 
     def with_names(self, names: list[str]) -> "Schema":
         pairs = zip(self.columns, names, strict=True)

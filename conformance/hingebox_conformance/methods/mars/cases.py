@@ -186,7 +186,7 @@ def _use_cases() -> Iterator[Described]:
     X, y = _base(150)
     fanned = _inputs(X, y + X[:, 0] ** 2 * np.sin(977 * y))._replace(level=0.9)
     yield "intervals", "M19", "training residuals, or one width for all rows", fanned
-    sampled = fanned._replace(weights=20.0 + np.arange(150) % 31, level=0.999)
+    sampled = fanned._replace(weights=(20 + np.arange(150) % 31).astype(np.float64), level=0.999)
     yield "intervals on a sample", "M19", "using all of over 4,000 rows, or no stretch", sampled
 
 
