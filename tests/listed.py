@@ -8,5 +8,7 @@ ESTIMATORS = [estimator for listed in _LISTS for estimator in listed["ESTIMATORS
 
 
 def expected_failures(estimator):
-    listed = next(one for one in _LISTS if type(estimator) in map(type, one["ESTIMATORS"]))
-    return listed.get("EXPECTED_FAILURES", {})
+    """Only an ensemble may fail a check, since shuffled rows give it other bootstrap samples."""
+    if "n_estimators" not in estimator.get_params():
+        return {}
+    return {"check_sample_weight_equivalence_on_dense_data": "other bootstrap samples"}

@@ -15,6 +15,3 @@ ESTIMATORS = [
     GarroteMARSClassifier(n_estimators=5, target="ensemble", max_members=3),
     NonNegativeGarrote(cv=3),
 ]
-EXPECTED_FAILURES = {
-    "check_sample_weight_equivalence_on_dense_data": "shuffled rows give other bootstrap samples"
-}
