@@ -208,8 +208,21 @@ def generate(random: np.random.Generator) -> Inputs:
     )
     new_rows = np.vstack([table.values[:5], np.full(n_columns, np.nan)])
     inputs = Inputs(table, y, random_weights(random, n_rows), settings, new_rows)
-    if random.random() < 0.8:
-        return inputs
+    if (kind := random.random()) < 0.8:
+        return inputs if kind < 0.6 else _with_option(random, inputs)
     classes = np.digitize(y[:, :1], np.quantile(y[:, 0], pick(random, [[0.5], [0.3, 0.7]])))
     decision: Any = pick(random, ["logistic", "indicators"])
     return inputs._replace(y=classes.astype(np.float64), task=decision)
+
+
+def _with_option(random: np.random.Generator, inputs: Inputs) -> Inputs:
+    settings, y = inputs.settings, inputs.y[:, :1]
+    weights = np.maximum(inputs.weights, np.arange(len(y)) < 2)
+    validated = inputs._replace(weights=weights, folds=dealt_folds(len(y), 3))
+    options = [
+        inputs._replace(settings=replace(settings, smooth=True)),
+        validated._replace(settings=replace(settings, prune="cv")),
+        inputs._replace(level=0.9),
+        inputs._replace(task="gamma", y=random.gamma(3, np.exp((y - np.median(y)).clip(-3, 3)))),
+    ]
+    return pick(random, options)
