@@ -8,6 +8,8 @@ from itertools import tee
 from pathlib import Path
 from unittest.mock import patch
 
+lazy from matplotlib.figure import Figure
+
 from benchmarks.support.contest import ENTRANTS, has_classes, peer_times, table
 from benchmarks.support.measure import duration, print_table, seconds
 from hingebox.plotting import MUTED, series_colours
@@ -42,8 +44,6 @@ def rows(method: str) -> Iterator[list[object]]:
 
 def draw(measured: list[list[object]]) -> None:
     """Redraw the README's chart."""
-    from matplotlib.figure import Figure
-
     figure, methods = Figure((8.0, 3.4), layout="constrained"), list(ENTRANTS)
     ax = figure.add_subplot()
     colours = series_colours(len(TABLES))

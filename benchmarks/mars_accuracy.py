@@ -126,7 +126,7 @@ def published() -> Iterator[list[object]]:
     yield ["spam, test error", f"{trial.our_error():.2%}", f"{trial.earth_error():.2%}", "5.5%"]
 
     def hinges(X: Floats) -> Floats:
-        return np.maximum(X[:, 0] - 1, 0) * (1 + np.maximum(X[:, 1] - 0.8, 0))  # type: ignore[no-any-return]
+        return np.maximum(X[:, 0] - 1, 0) * (1 + np.maximum(X[:, 1] - 0.8, 0))
 
     def sigmoids(X: Floats) -> Floats:
         sums = X @ np.array([[1] * 5 + [0] * 5, [0] * 5 + [1, -1, 1, -1, 1]]).T

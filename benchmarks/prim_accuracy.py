@@ -67,7 +67,11 @@ def beside_ema() -> Iterator[list[str]]:
     for name, found in coverages.items():
         leads = np.subtract(found, coverages[EMA])
         figures = np.mean(found, axis=0), (leads < -0.02).sum(axis=0), (leads > 0.02).sum(axis=0)
-        yield [name, str(len(found)), *map("{:.3f} ({} below, {} above)".format, *figures)]
+        yield [
+            name,
+            str(len(found)),
+            *map("{:.3f} ({} below, {} above)".format, *figures, strict=True),
+        ]
 
 
 def false_and_true_boxes() -> Iterator[list[str]]:

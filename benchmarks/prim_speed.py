@@ -18,7 +18,7 @@ def planted(n_rows: int, kind: str = "uniform") -> tuple[pd.DataFrame, Any]:
     X = pd.DataFrame(random.random((n_rows, 10))).add_prefix("x")
     inside = (X["x0"] > 0.5) & (X["x1"] < 0.6) & (X["x2"] > 0.3)
     y = random.random(n_rows) < np.where(inside, 0.8, 0.1)
-    return (np.floor(X * 10) if kind == "ten values" else X), y  # type: ignore[return-value]
+    return (np.floor(X * 10) if kind == "ten values" else X), y
 
 
 def one_trajectory(X: pd.DataFrame, y: Any) -> pd.DataFrame:

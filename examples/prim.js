@@ -1,4 +1,4 @@
-// PRIM in plain JavaScript, written from spec/prim.md and spec/common.md. Check it with
+// PRIM for Node.js 26, written from spec/prim.md and spec/common.md. Check it with
 //
 //     hingebox conformance --method prim --command "node examples/prim.js"
 //
@@ -279,12 +279,11 @@ function nextRelease({ settings }, p, box, open, tau) {
 function screened({ settings, nLevels }, rows) {
   const open = rows.filter(isOpen);
   const isLeftOut = nLevels.map((count, j) => {
-    const levels = count ? [...new Set(open.map((row) => row.x[j]))] : [];
+    const levels = count ? [...Map.groupBy(open, (row) => row.x[j]).values()] : [];
     const d = levels.length - 1;
     if (d < 2) return false;
     if (wholeRows(weight(open)) < 3 * (d + 1)) return true;
-    const groups = levels.map((level) => open.filter((row) => Object.is(row.x[j], level)));
-    const between = sum(groups, (group) => weight(group) * (mean(group) - mean(open)) ** 2);
+    const between = sum(levels, (level) => weight(level) * (mean(level) - mean(open)) ** 2);
     const noise = variance(open) * settings.design_effect;
     return between <= (1 + 1e-9) * noise * (d + 2 * Math.sqrt(2 * d));
   });

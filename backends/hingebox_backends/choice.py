@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import TypeVar, cast
+from typing import cast
+lazy from importlib.metadata import entry_points
 
 from hingebox_reference.errors import InputError
+lazy from hingebox_backends.c.binding import lib
 
 ENVIRONMENT_VARIABLE = "HINGEBOX_BACKEND"
 ENTRY_POINT_GROUP = "hingebox.backends"
 _LIBRARY = "hingebox_backends._kernels"
-
-Kernels = TypeVar("Kernels")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Backend:
     plugin: object = None
     """Has, for each method that it supplies, a function from a thread count to kernels."""
 
-    def kernels(self, method: str, reference: Callable[[], Kernels], n_threads: int = 1) -> Kernels:
+    def kernels[Kernels](
+        self, method: str, reference: Callable[[], Kernels], n_threads: int = 1
+    ) -> Kernels:
         """Return a method's kernels; `reference` makes its NumPy ones, and so fixes their type."""
         supplied = getattr(self.plugin, method, None)
         if supplied is None and self.name != "reference" and c_is_built():
@@ -45,8 +47,6 @@ def load_backend(name: str | None = None) -> Backend:
 def use_instruction_set(name: str) -> None:
     """Make the C kernels use "baseline", "avx2" or "avx512" from now on. All give the same bits."""
     load_backend("c")
-    from hingebox_backends.c.binding import lib
-
     if lib.hb_use_isa(getattr(lib, f"HB_{name.upper()}")) != lib.HB_OK:
         raise InputError(f"This processor lacks {name}.")
 
@@ -91,8 +91,6 @@ def _load(name: str) -> Backend:
         )
     if not name or name in built_in:
         return Backend(name or built_in[0])
-
-    from importlib.metadata import entry_points
 
     plugins = entry_points(group=ENTRY_POINT_GROUP)
     choices = f"The choices are: {', '.join([*built_in, *sorted(plugins.names)])}."

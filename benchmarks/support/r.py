@@ -47,7 +47,7 @@ def run_r(code: str, **tables: pd.DataFrame) -> dict[str, Floats]:
         return {path.stem: np.fromfile(path) for path in folder.glob("*.out")}
 
 
-def as_frame(X: "Floats | pd.DataFrame", **more: object) -> pd.DataFrame:
+def as_frame(X: Floats | pd.DataFrame, **more: object) -> pd.DataFrame:
     """Name the inputs x0, x1, ..., which R leaves alone, and add more columns such as y."""
     frame = pd.DataFrame(X).reset_index(drop=True)
     frame.columns = [f"x{position}" for position in range(frame.shape[1])]

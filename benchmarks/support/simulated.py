@@ -29,7 +29,7 @@ def waves(X: Floats) -> Floats:
 def kinks(X: Floats) -> Floats:
     """Products of hinges, and a step."""
     pairs = (np.maximum(X[:, j] - 0.3, 0) * np.abs(X[:, j + 1] - 0.6) for j in range(4))
-    mean: Floats = 25 * sum(pairs) + 3 * (X[:, 4] > 0.7)
+    mean: Floats = 25 * sum(pairs) + 3.0 * (X[:, 4] > 0.7)
     return mean
 
 

@@ -48,7 +48,7 @@ class Port:
             raise PortError(f"the program ended{status} without an answer")
         try:
             answer = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise PortError(
                 f"the program printed {line[:80]!r}, which is not a JSON line"
             ) from None

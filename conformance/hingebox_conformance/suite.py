@@ -4,15 +4,12 @@ import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hingebox_backends import Backend
 from hingebox_conformance import methods
-
-Inputs = TypeVar("Inputs")
-Answer = TypeVar("Answer")
 
 
 class Tolerance(NamedTuple):
@@ -24,7 +21,7 @@ class Tolerance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Case(Generic[Inputs]):
+class Case[Inputs]:
     name: str
     rules: tuple[str, ...]
     """The numbered rules of the spec that it checks."""
@@ -34,7 +31,7 @@ class Case(Generic[Inputs]):
 
 
 @dataclass(frozen=True)
-class Suite(Generic[Inputs, Answer]):
+class Suite[Inputs, Answer]:
     """Inputs and answers are records (hingebox_reference.records), so they travel as JSON."""
 
     method: str

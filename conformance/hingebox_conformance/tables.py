@@ -1,7 +1,6 @@
 """Random tables that are rich in what breaks implementations: ties, copies, gaps and outliers."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -9,13 +8,11 @@ from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.folds import Fold
 from hingebox_reference.weights import as_counts
 
-Choice = TypeVar("Choice")
-
 # On both sides of the vector widths and of the kernels' strips.
 SIZES = (2, 3, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 100, 127, 129, 257, 400, 900)
 
 
-def pick(random: np.random.Generator, choices: Sequence[Choice]) -> Choice:
+def pick[Choice](random: np.random.Generator, choices: Sequence[Choice]) -> Choice:
     return choices[int(random.integers(len(choices)))]
 
 

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
+lazy import sys
 
 import numpy as np
 
@@ -67,7 +68,5 @@ def vector_schema(suite: Suite[Any, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    import sys
-
     for name in sys.argv[1:] or method_names():
         write_vectors(name)

@@ -7,7 +7,8 @@ from hingebox_reference.mars.terms import Term
 
 class MatrixKernels(NumpyKernels):
     def combine(self, terms: tuple[Term, ...], coef: Floats, values: Floats) -> Floats:  # type: ignore[override]
-        return self.basis(terms, values) @ coef
+        sums: Floats = self.basis(terms, values) @ coef
+        return sums
 
 
 def mars(n_threads: int) -> MarsKernels:

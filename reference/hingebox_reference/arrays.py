@@ -24,10 +24,10 @@ class Table(NamedTuple):
     """For each column its number of levels, or 0 if it is numeric."""
 
     @classmethod
-    def numeric(cls, values: Floats) -> "Table":
+    def numeric(cls, values: Floats) -> Table:
         return cls(values, (0,) * values.shape[1])
 
-    def take(self, rows: Ints | Bools) -> "Table":
+    def take(self, rows: Ints | Bools) -> Table:
         return Table(self.values[rows], self.n_levels)
 
     def level_sums(self, column: int, by_row: Floats) -> Floats:

@@ -1,15 +1,12 @@
 """Cross-validation folds, which are inputs to the algorithms (spec/common.md, C4)."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Fold(NamedTuple):
@@ -36,8 +33,10 @@ def usable_folds(folds: Iterable[Fold], weights: Floats) -> tuple[list[Fold], fl
 class Mapper(Protocol):
     """Runs whole fits, such as folds or members, and returns their results in order."""
 
-    def __call__(self, job: Callable[[Item], Result], items: Iterable[Item], /) -> list[Result]: ...
+    def __call__[Item, Result](
+        self, job: Callable[[Item], Result], items: Iterable[Item], /
+    ) -> list[Result]: ...
 
 
-def in_turn(job: Callable[[Item], Result], items: Iterable[Item], /) -> list[Result]:
+def in_turn[Item, Result](job: Callable[[Item], Result], items: Iterable[Item], /) -> list[Result]:
     return [job(item) for item in items]

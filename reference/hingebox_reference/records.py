@@ -9,13 +9,11 @@ import math
 from collections.abc import Mapping
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from hingebox_reference.errors import InputError
-
-Record = TypeVar("Record")
 
 # JSON has no numbers for these.
 NON_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
@@ -24,7 +22,8 @@ NON_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
 def to_data(value: Any) -> Any:
     """Return a record as dicts, lists, strings and finite numbers, exact to the last bit."""
     if isinstance(value, np.ndarray | np.generic):
-        exact = value.dtype.kind in "biu" or (value.dtype.kind == "f" and np.isfinite(value).all())
+        array: Any = value
+        exact = array.dtype.kind in "biu" or (array.dtype.kind == "f" and np.isfinite(array).all())
         return value.tolist() if exact else to_data(value.tolist())
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(value)
@@ -40,7 +39,7 @@ def to_data(value: Any) -> Any:
     raise TypeError(f"A {type(value).__name__} cannot be written as JSON")
 
 
-def from_data(kind: type[Record], data: Any, where: str = "data") -> Record:
+def from_data[Record](kind: type[Record], data: Any, where: str = "data") -> Record:
     """Rebuild a record, or raise an InputError that says where the data does not fit its type."""
     return cast(Record, _read(kind, data, where))
 
@@ -105,7 +104,7 @@ def _read_array(dtype: np.dtype[Any], data: Any, where: str) -> Any:
         allowed = {"f": (float, int, str), "b": (bool,)}.get(dtype.kind, (int,))
         _require(set(map(type, cells.ravel())).issubset(allowed), where, f"an array of {dtype}")
         return cells.astype(dtype)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"{where} should be a rectangular array of {dtype}") from None
 
 

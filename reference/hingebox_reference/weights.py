@@ -1,6 +1,6 @@
 """What row weights mean (spec/common.md, C3). Algorithms read every weight as a count of rows."""
 
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -24,9 +24,9 @@ def as_counts(weights: Floats, kind: WeightKind) -> Floats:
     return shares * (np.count_nonzero(shares) / float(shares.sum()))
 
 
-def whole_rows(weight: Floats) -> Floats:
+def whole_rows(weight: Floats | float) -> Floats:
     """Round sums of weights to whole numbers of rows."""
-    return np.floor(weight + HALF)
+    return cast(Floats, np.floor(weight + HALF))
 
 
 def weighted_mean(values: Floats, weights: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import warnings
 from os import PathLike
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,12 @@ from hingebox.table.target import numeric_target
 from hingebox.training import TargetKind, Training, read_training
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import ColumnError, InputError
+lazy import hingebox
+lazy from hingebox.model_file import save
+lazy from hingebox.plotting import plot_residuals
 
-Record = TypeVar("Record")
 
-
-class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
+class Estimator[Record](BaseEstimator):  # type: ignore[misc]
     """A fitted estimator holds two frozen values: `schema_`, and its method's `record_`.
 
     Every other fitted attribute is a property computed from those, so they are all that is saved.
@@ -55,14 +56,10 @@ class Estimator(BaseEstimator, Generic[Record]):  # type: ignore[misc]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, which `hingebox.load` reads back exactly."""
-        from hingebox.model_file import save
-
         save(self, path)
 
     def export(self, language: str = "python", **options: Any) -> str:
         """Return the model as "python", "sql" or "latex"; see `hingebox.export`."""
-        import hingebox
-
         return str(hingebox.export(self, language, **options))
 
     @property
@@ -154,8 +151,6 @@ class Regressor(RegressorMixin):  # type: ignore[misc]
 
     def plot_residuals(self, X: Any, y: Any, ax: Any = None, response: int = 0) -> Any:
         """Draw the residuals of some rows against their predictions."""
-        from hingebox.plotting import plot_residuals
-
         names = self._schema.target.names
         check_parameter("response", response, whole(0, len(names) - 1))
         fitted = self.predict(X).reshape(-1, len(names))[:, response]

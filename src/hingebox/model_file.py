@@ -138,7 +138,7 @@ def _keep_type(target: Target) -> bool:
     try:
         with np.errstate(all="ignore"):
             typed = np.array(target.classes, dtype=target.class_dtype)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return False
     return bool(typed.tolist() == list(target.classes))
 

@@ -16,7 +16,7 @@ class Allowed(NamedTuple):
     accepts: Callable[[Any], bool]
     words: str
 
-    def __or__(self, other: "Allowed") -> "Allowed":
+    def __or__(self, other: Allowed) -> Allowed:
         return Allowed(
             lambda value: self.accepts(value) or other.accepts(value),
             f"{self.words}, or {other.words}",

@@ -9,6 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+lazy from matplotlib import pyplot
+lazy from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from hingebox.table.schema import Column
 from hingebox.text import printable
@@ -30,8 +32,6 @@ def panels(
     n_columns = min(count, per_row)
     n_rows = math.ceil(count / n_columns)
     if ax is None:
-        from matplotlib import pyplot
-
         inches = max(size[0] * n_columns, 5.5), max(size[1] * n_rows, 3.6)
         figure = pyplot.figure(figsize=inches, layout="constrained")
         axes = [figure.add_subplot(n_rows, n_columns, at + 1) for at in range(count)]
@@ -101,8 +101,6 @@ def label_axis(axis: Any, column: Column) -> None:
     if column.kind == "boolean":
         axis.set_ticks([0, 1], ["False", "True"])
     elif column.kind == "date":
-        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
         locator = AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]

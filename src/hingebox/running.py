@@ -2,37 +2,35 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+lazy from joblib import Parallel, cpu_count, delayed, effective_n_jobs
+lazy from sklearn.model_selection import check_cv
+lazy from tqdm.auto import tqdm
 
 from hingebox.training import Training
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.progress import Progress, silent
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 def thread_count(n_jobs: int | None) -> int:
     """Read n_jobs as scikit-learn does: None is 1, and -1 is every core."""
     if n_jobs is None or n_jobs == 1:
         return 1
-    from joblib import cpu_count
-
     cores = int(cpu_count())
     return max(1, cores + 1 + n_jobs) if n_jobs < 0 else min(int(n_jobs), 4 * cores)
 
 
 def job_mapper(n_jobs: int | None, progress: Progress = silent) -> Mapper:
     """Run whole fits through joblib: on threads, unless its configuration names a backend."""
-    from joblib import Parallel, delayed, effective_n_jobs
-
     if effective_n_jobs(n_jobs) == 1 and progress is silent:
         return in_turn
 
-    def mapper(job: Callable[[Item], Result], items: Iterable[Item], /) -> list[Result]:
+    def mapper[Item, Result](
+        job: Callable[[Item], Result], items: Iterable[Item], /
+    ) -> list[Result]:
         listed, results = list(items), []
         parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
         for result in parallel(delayed(job)(item) for item in listed):
@@ -53,8 +51,6 @@ def make_folds(cv: Any, training: Training, random_state: Any) -> list[Fold]:
     """Turn any of scikit-learn's forms of `cv` into folds; a number means shuffled folds."""
     if isinstance(cv, int | np.integer):
         return _dealt_folds(int(cv), training, random_generator(random_state))
-    from sklearn.model_selection import check_cv
-
     y = training.classes if training.classes.size else training.responses.squeeze()
     rows = np.arange(len(training.weights))
     splits = check_cv(cv).split(training.table.values, y if y.size else None)
@@ -82,8 +78,6 @@ def progress_bar(verbose: int, title: str, unit: str) -> Iterator[Progress]:
     if not verbose:
         yield silent
         return
-    from tqdm.auto import tqdm
-
     with tqdm(desc=title, unit=unit, leave=False) as bar:
 
         def report(done: int, total: int) -> None:

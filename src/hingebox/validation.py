@@ -71,7 +71,7 @@ class Trial(NamedTuple):
     """A table and its folds, on which any number of estimators can be tried."""
 
     X: pd.DataFrame
-    y: "pd.Series[Any]"
+    y: pd.Series[Any]
     per_row: Mapping[str, Any]
     """Arguments of fit with a value for each row, such as sample_weight."""
     training: Training
@@ -81,7 +81,7 @@ class Trial(NamedTuple):
 def plan_trial(
     estimator: Any,
     X: pd.DataFrame,
-    y: "pd.Series[Any]",
+    y: pd.Series[Any],
     per_row: Mapping[str, Any],
     n_folds: int,
     random_state: Any = 0,

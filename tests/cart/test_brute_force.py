@@ -5,7 +5,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import entropy
 from sklearn.model_selection import KFold
@@ -65,10 +64,6 @@ def test_the_classification_tree_is_scikit_learns(criterion, n_classes, backend)
     assert_allclose(ours.predict_proba(X), peer.predict_proba(X))
 
 
-@pytest.mark.skipif(
-    tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9),
-    reason="the peer's own trees with gaps differ in 1.6, and were checked only in 1.9",
-)
 def test_learned_sides_are_scikit_learns(backend):
     X, y = base(400)
     X[np.random.default_rng(1).random(X.shape) < 0.2 + 0.3 * (y > 0.7)[:, None]] = np.nan

@@ -31,7 +31,7 @@ def test_the_multinomial_fit_matches_scikit_learn(n_classes):
     scores = X @ np.random.default_rng(2).normal(size=(3, n_classes)) / 2
     classes = (scores + np.random.default_rng(1).gumbel(size=scores.shape)).argmax(axis=1)
     fit = fit_glm(DESIGN, np.eye(n_classes)[classes][:, 1:], WEIGHTS, "multinomial", 0.0)
-    expected = LogisticRegression(C=1e12, tol=1e-10).fit(X, classes, WEIGHTS).predict_proba(X)
+    expected = LogisticRegression(alpha=1e-12, tol=1e-10).fit(X, classes, WEIGHTS).predict_proba(X)
     ours = FAMILIES["multinomial"].mean(DESIGN @ fit.coef)
     np.testing.assert_allclose(ours, expected[:, 1:], atol=1e-6)
 

@@ -109,7 +109,7 @@ def test_straight_terms_give_the_generalized_linear_models():
     random = np.random.default_rng(3)
     X, exposure = random.normal(size=(500, 3)), random.integers(1, 5, 500)
     classes = (X @ random.normal(size=(3, 4)) + 2 * random.gumbel(size=(500, 4))).argmax(axis=1)
-    peer = LogisticRegression(C=1e9, tol=1e-10, max_iter=999).fit(X, classes)
+    peer = LogisticRegression(alpha=1e-9, tol=1e-10, max_iter=999).fit(X, classes)
     found = GAMClassifier(1).fit(X, classes).predict_proba(X)
     np.testing.assert_allclose(found, peer.predict_proba(X), atol=5e-4)
 

@@ -73,7 +73,7 @@ def test_one_expert_is_least_squares_or_a_logistic_fit():
     np.testing.assert_allclose(line.predict(X), expected, atol=1e-6)
     assert line.expert_std_[0] == pytest.approx(np.std(y - expected))
     classes = np.digitize(y, [-1, 1])
-    expected = LogisticRegression(C=1e12, tol=1e-10).fit(X, classes).predict_proba(X)
+    expected = LogisticRegression(alpha=1e-12, tol=1e-10).fit(X, classes).predict_proba(X)
     ours = HMEClassifier((), **FREE).fit(X, classes).predict_proba(X)
     np.testing.assert_allclose(ours, expected, atol=1e-5)
 

@@ -20,7 +20,7 @@ def test_probabilities_are_a_logistic_fit_on_the_basis(n_classes):
     X, classes = noisy_classes(n_classes)
     model = MARSClassifier(ridge=1e-8).fit(X, classes)
     basis = model.transform(X)[:, 1:]
-    peer = LogisticRegression(C=1e12, solver="newton-cg", tol=1e-10).fit(basis, classes)
+    peer = LogisticRegression(alpha=1e-12, solver="newton-cg", tol=1e-10).fit(basis, classes)
     np.testing.assert_allclose(model.predict_proba(X), peer.predict_proba(basis), atol=1e-6)
 
 

@@ -29,11 +29,7 @@ def column(values, separator=",", **options):
         (["3,50 €", "12 €"], [3.5, 12]),
         (["12.5%", "7 %", "0.3"], [0.125, 0.07, 0.3]),
         (["\u22123.5", "3.5-", "\uff11\uff12", "1E-3", "+.5"], [-3.5, -3.5, 12, 0.001, 0.5]),
-        pytest.param(
-            ["1", ".", "None", "#N/A", "99999999999999999999"],
-            [1, None, None, None, 1e20],
-            marks=pytest.mark.skipif(pd.__version__.startswith("3.0."), reason="pandas rounds up"),
-        ),
+        (["1", ".", "None", "#N/A", "99999999999999999999"], [1, None, None, None, 1e20]),
         (["TRUE", "false", "", "True"], [True, False, None, True]),
         (["None", "Some", "-", "NA"], ["None", "Some", "-", None]),
         (["1st", "2nd", "1.2.3"], ["1st", "2nd", "1.2.3"]),

@@ -12,7 +12,7 @@ from hingebox_reference.arrays import Floats, RowOrder
 
 __all__ = ["check", "ffi", "lib", "pointer", "sort_columns", "strided_table", "table_pointer"]
 
-_ARRAY_TYPES = {
+_ARRAY_TYPES: dict[str, tuple[np.dtype[Any], Any]] = {
     name: (np.dtype(dtype), ffi.typeof(f"{name}[]"))
     for name, dtype in [
         ("double", np.float64),

@@ -28,7 +28,7 @@ def grow(problem: Problem) -> Tree:
             right[parent] = number
 
         tolerance, choice = tie_tolerance(node.impurity, nodes[0].impurity), None
-        is_large = whole_rows(np.array(node.weight)) >= settings.min_split
+        is_large = whole_rows(node.weight) >= settings.min_split
         if is_large and depth < settings.max_depth and node.impurity > tolerance:
             choice = best_split(problem, rows, node, tolerance)
         own, gap_side = _with_gap_route(problem, rows, choice) if choice else ([], LEFT)

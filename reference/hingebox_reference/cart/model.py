@@ -32,7 +32,8 @@ class Split(NamedTuple):
             return np.where(np.isnan(x), UNDECIDED, answers)
         places = np.minimum(np.searchsorted(self.levels, x), len(self.levels) - 1)
         is_known = np.array(self.levels)[places] == x
-        return np.where(is_known, np.array(self.level_sides)[places], UNDECIDED)
+        sides: Ints = np.where(is_known, np.array(self.level_sides)[places], UNDECIDED)
+        return sides
 
 
 class Splits(NamedTuple):
@@ -49,7 +50,7 @@ class Splits(NamedTuple):
     level_sides: Ints
 
     @classmethod
-    def of(cls, splits: Sequence[Split]) -> "Splits":
+    def of(cls, splits: Sequence[Split]) -> Splits:
         return cls(
             _ints(split.column for split in splits),
             np.array([split.cut for split in splits]),

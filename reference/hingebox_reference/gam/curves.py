@@ -51,7 +51,7 @@ class Bundle:
         self._surfaces = [(curves, mix) for curves, mix in shapes if mix is not None]
 
     def chunks(
-        self, values: Floats, evaluate: "Callable[[Bundle, Floats], Floats]"
+        self, values: Floats, evaluate: Callable[[Bundle, Floats], Floats]
     ) -> Iterator[tuple[slice, Floats]]:
         """Yield a few rows at a time, and every shape's functions on them."""
         step = max(256, VALUES_PER_CHUNK // max(self.n_functions, 1))

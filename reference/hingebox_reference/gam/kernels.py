@@ -23,7 +23,7 @@ class Rows(NamedTuple):
     dense: Floats | None = None
     """For a batch of one surface, in place of the cells: its basis functions by rows."""
 
-    def take(self, rows: slice) -> "Rows":
+    def take(self, rows: slice) -> Rows:
         places, dense = (
             None if array is None else array[:, rows].copy() for array in (self.places, self.dense)
         )
@@ -133,7 +133,7 @@ class NumpyKernels:
 
     def expand(self, rows: Rows, terms: Ints, functions: Floats) -> Floats:
         if rows.dense is not None:
-            return functions @ rows.dense
+            return np.asarray(functions @ rows.dense)
         expanded = np.empty((len(terms), rows.cells.shape[1]))
         for at, term in enumerate(terms):
             expanded[at] = _values(rows, term, functions[at])
@@ -147,7 +147,7 @@ class NumpyKernels:
 def _sums(rows: Rows, term: int, residuals: Floats) -> Floats:
     """The transpose of _values."""
     if rows.dense is not None:
-        return rows.dense @ residuals
+        return np.asarray(rows.dense @ residuals)
     parts = [residuals] if rows.places is None else bernstein(rows.places[term]) * residuals
     by_cell = [np.bincount(rows.cells[term], part, rows.n_cells) for part in parts]
     return np.array(by_cell, dtype=np.float64).T.ravel()
@@ -155,7 +155,7 @@ def _sums(rows: Rows, term: int, residuals: Floats) -> Floats:
 
 def _values(rows: Rows, term: int, function: Floats) -> Floats:
     if rows.dense is not None:
-        return function @ rows.dense
+        return np.asarray(function @ rows.dense)
     if rows.places is None:
         return np.asarray(function[rows.cells[term]])
     controls = function.reshape(-1, 4)[rows.cells[term]]

@@ -81,7 +81,7 @@ def read_spread(x: Floats, weights: Floats | None, period: float = 0.0) -> Sprea
 
 def _phases(x: Floats, period: float) -> tuple[Floats, float]:
     """Wrap the values into one period. Also return how far apart that can leave equal ones."""
-    low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    low, high = float(np.fmin.reduce(x)), float(np.fmax.reduce(x))
     # The period that the end knots will hold, by which later rows are wrapped.
     period = (low + period) - low or period
     rounding = min(2e-15 * max(-low, high), MOST_ROUNDING * period)

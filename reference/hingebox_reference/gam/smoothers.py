@@ -119,7 +119,8 @@ def match_df(information: Floats, goals: Goals) -> Floats:
         if abs(moved / penalties - 1.0).max() < 1e-6:
             break
         penalties = moved
-    return np.where(goals.df > 0, moved, np.inf)
+    matched: Floats = np.where(goals.df > 0, moved, np.inf)
+    return matched
 
 
 class Damper:

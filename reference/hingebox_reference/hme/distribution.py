@@ -21,7 +21,7 @@ class Mixture(NamedTuple):
     """Experts by responses."""
 
     @classmethod
-    def at(cls, model: HmeModel, values: Floats) -> "Mixture":
+    def at(cls, model: HmeModel, values: Floats) -> Mixture:
         """Where the prediction is held back, the whole distribution moves with it."""
         priors, means = expert_priors(model, values)[:, :, None], expert_outputs(model, values)
         means = (

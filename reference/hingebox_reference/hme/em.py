@@ -34,14 +34,14 @@ class Run(NamedTuple):
     """The cycles since the point's matrices were new."""
 
     @classmethod
-    def beginning(cls, point: Point) -> "Run":
+    def beginning(cls, point: Point) -> Run:
         return cls(point, (point.objective,), (point.log_likelihood,))
 
     @property
     def n_passes(self) -> int:
         return len(self.objectives) - 1
 
-    def after(self, point: Point) -> "Run":
+    def after(self, point: Point) -> Run:
         objectives = *self.objectives, point.objective
         log_likelihoods = *self.log_likelihoods, point.log_likelihood
         return Run(point, objectives, log_likelihoods, False, self.cap, self.age)

@@ -28,7 +28,7 @@ class Features(NamedTuple):
     centres: Floats
     scales: Floats
 
-    def take(self, chosen: Bools) -> "Features":
+    def take(self, chosen: Bools) -> Features:
         columns, levels, centres, scales = self
         return Features(columns[chosen], levels[chosen], centres[chosen], scales[chosen])
 

@@ -93,7 +93,7 @@ def fit_hme(job: HmeJob, table: Table, y: Floats, weights: Floats, n_classes: in
     objective.kernels = job.kernels
     run = advance(objective, settings, settings.max_iter, run, job.progress)
     trace = HmeTrace(
-        tuple(map(ShapeScore, settings.shapes, scores)),
+        tuple(map(ShapeScore, settings.shapes, scores, strict=False)),
         rounds,
         np.array(run.objectives) - unit,
         np.array(run.log_likelihoods) - unit,

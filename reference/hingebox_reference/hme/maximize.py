@@ -38,8 +38,8 @@ def maximize(
     if is_regression := bool(old.variances.size):
         (slopes, curvatures), variances = sums.experts, old.variances[:, :, None, None]
         equations[-1] = Equations(slopes[:, :, None] / variances, curvatures[:, None] / variances)
-    matrices = kept or list(map(_matrices, networks, equations))
-    *gate_steps, steps = map(_newton_steps, networks, equations, matrices)
+    matrices = kept or list(map(_matrices, networks, equations, strict=True))
+    *gate_steps, steps = map(_newton_steps, networks, equations, matrices, strict=True)
 
     gates = old.gates.copy()
     for level, own in zip(levels(shape), gate_steps, strict=True):

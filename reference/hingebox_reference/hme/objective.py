@@ -17,7 +17,7 @@ class Objective:
         self.sample, self.shape, self.pooled = *problem[:2], problem.penalties.pooled
         self.n_rows = float(self.sample.weights.sum())
 
-    def on(self, sample: Sample) -> "Objective":
+    def on(self, sample: Sample) -> Objective:
         """Return the same penalties and tree, for other rows."""
         return Objective(self.problem._replace(sample=sample), self.kernels)
 

@@ -34,7 +34,7 @@ class Penalties(NamedTuple):
     charge: float
 
     @classmethod
-    def of(cls, pooled: Pooled, settings: HmeSettings) -> "Penalties":
+    def of(cls, pooled: Pooled, settings: HmeSettings) -> Penalties:
         n_features = pooled.coef.shape[1]
         easing = min(n_features / FEW_FEATURES, 1.0) ** 2 if pooled.variances.size else 1.0
         return cls(

@@ -21,12 +21,14 @@ class Reach(NamedTuple):
         """Return experts by responses by rows."""
         pulls = self.weights * self.centres[:, None]
         constants = pulls @ self.centres[:, :, None]
-        return self.weights @ design**2 - 2.0 * pulls @ design + constants
+        leverages: Floats = self.weights @ design**2 - 2.0 * pulls @ design + constants
+        return leverages
 
     def tempered(self, outputs: Floats, design: Floats) -> Floats:
         """Divide each expert's departure by the row's leverage, where that is above 1."""
         pooled = self.pooled @ design
-        return pooled + (outputs - pooled) / np.maximum(self.leverages(design), 1.0)
+        held_back: Floats = pooled + (outputs - pooled) / np.maximum(self.leverages(design), 1.0)
+        return held_back
 
 
 def learn_reach(penalties: Penalties, point: Point, extrapolation: float) -> Reach:

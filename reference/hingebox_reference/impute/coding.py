@@ -29,7 +29,7 @@ class Gaps(NamedTuple):
     """Where each coordinate's gaps start in the list, and where the last one's end."""
 
     @classmethod
-    def of(cls, points: Floats) -> "Gaps":
+    def of(cls, points: Floats) -> Gaps:
         (n_rows, width), listed = points.shape, np.isnan(points).ravel("F").nonzero()[0]
         places = listed // n_rows
         rows, starts = listed - places * n_rows, places.searchsorted(np.arange(width + 1))

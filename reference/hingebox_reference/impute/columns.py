@@ -70,9 +70,7 @@ def _describe_numbers(survey: Survey, median: float | None) -> ColumnFacts:
     is_switch = (
         span > 0.0
         and not between
-        and (
-            (lowest, highest) == (0.0, 1.0) or bool(whole_rows(np.array(seen)) >= FEWEST_FOR_SWITCH)
-        )
+        and ((lowest, highest) == (0.0, 1.0) or bool(whole_rows(seen) >= FEWEST_FOR_SWITCH))
     )
     return ColumnFacts(missing / (seen + missing), typical, scale, lowest, highest, is_switch)
 

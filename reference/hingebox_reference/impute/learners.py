@@ -31,9 +31,9 @@ class Kernels(NamedTuple):
     mars: MarsKernels
 
     @classmethod
-    def chosen_by(cls, choose: Callable[[str, Any], Any]) -> "Kernels":
+    def chosen_by(cls, choose: Callable[[str, Any], Any]) -> Kernels:
         """`choose` is given a method's name and the maker of its NumPy kernels."""
-        return cls(*map(choose, cls._fields, (NumpyKernels, NumpyCart, NumpyMars)))
+        return cls(*map(choose, cls._fields, (NumpyKernels, NumpyCart, NumpyMars), strict=True))
 
 
 class ColumnModel(NamedTuple):
@@ -65,13 +65,13 @@ class Lesson(NamedTuple):
         filled: Floats,
         y: Floats,
         weights: Floats,
-    ) -> "Lesson":
+    ) -> Lesson:
         counts, table = np.where(np.isnan(y[:, 0]), 0.0, weights), coding.inputs(filled, inputs)
         return cls(
             column, inputs, table, np.where(np.isnan(y), 0.0, y), counts, coding.n_classes[column]
         )
 
-    def take(self, rows: Bools) -> "Lesson":
+    def take(self, rows: Bools) -> Lesson:
         table = self.table._replace(values=self.table.values.T.compress(rows, axis=1).T)
         return self._replace(table=table, y=self.y[rows], weights=self.weights[rows])
 

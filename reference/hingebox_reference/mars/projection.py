@@ -29,7 +29,7 @@ class Projection(NamedTuple):
     responses_square: float
 
     @classmethod
-    def empty(cls, responses: Floats) -> "Projection":
+    def empty(cls, responses: Floats) -> Projection:
         return cls(np.empty((len(responses), 0)), responses, float(np.sum(responses**2)))
 
     @property
@@ -50,7 +50,7 @@ class Projection(NamedTuple):
         part = self.new_part(column)
         return float(np.sum((part @ self.residuals) ** 2) / (part @ part))
 
-    def extended(self, column: Floats) -> "Projection":
+    def extended(self, column: Floats) -> Projection:
         part = self.new_part(column)
         direction = part / np.linalg.norm(part)
         return self._replace(

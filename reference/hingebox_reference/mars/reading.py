@@ -85,4 +85,5 @@ def average_effect(model: MarsModel, grid: Mapping[int, Floats]) -> Floats:
         for factor in term:
             x = grid.get(factor.column)
             products[:, number] *= factor.mean if x is None else factor_values(factor, x)
-    return products @ model.coef
+    slopes: Floats = products @ model.coef
+    return slopes

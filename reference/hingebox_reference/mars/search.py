@@ -100,7 +100,7 @@ class NumpySearch:
         table, weights = self.problem.table, self.problem.weights
         model, gain, added = self.model, 0.0, [False, False]
         if not table.n_levels[column]:
-            origin = np.fmin.reduce(table.values[weights > 0, column])
+            origin = float(np.fmin.reduce(table.values[weights > 0, column]))
             factors = Factor(column, "missing", at_gap=1.0), Factor(column, "linear", origin)
             for position, factor in enumerate(factors):
                 values = self._product(parent, factor)

@@ -118,7 +118,8 @@ def runs_by_mean(box: Contents, codes: Ints) -> Ints:
     means = np.bincount(codes, box.weights * box.excess) / np.bincount(codes, box.weights)
     rising = np.argsort(means)
     starts_run = np.diff(means[rising]) > RELATIVE_TOLERANCE * box.mean_excess
-    return np.append(0, np.cumsum(starts_run))[np.argsort(rising)]
+    runs: Ints = np.append(0, np.cumsum(starts_run))[np.argsort(rising)]
+    return runs
 
 
 def cuts(box: Contents, listed: Bools, runs: Ints, n_peeled: int) -> list[int]:

@@ -77,16 +77,16 @@ class Search(NamedTuple):
         )
         return reduce(released, releases, box), releases
 
-    def on_table(self, table: Table, order: RowOrder) -> "Search":
+    def on_table(self, table: Table, order: RowOrder) -> Search:
         return self._replace(table=table, order=order, peeler=self.kernels.peeler(table, order))
 
     def find_rotation(self, columns: tuple[int, ...]) -> Rotation:
         return find_rotation(self.table.values, columns, self.response, self.open_weights)
 
-    def turned(self, rotation: Rotation) -> "Search":
+    def turned(self, rotation: Rotation) -> Search:
         table = Table(rotation.apply(self.table.values), self.table.n_levels)
         return self.on_table(table, self.kernels.sort_columns(table.values))
 
-    def rotated(self, columns: tuple[int, ...]) -> "Search":
+    def rotated(self, columns: tuple[int, ...]) -> Search:
         """Return the search on the principal axes of some columns, if any are given."""
         return self.turned(self.find_rotation(columns)) if columns else self

@@ -2,7 +2,9 @@
 
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
+
+lazy import pandas as pd
 
 from hingebox.bagging.checks import check_ensemble
 from hingebox.bagging.samples import Bootstrap
@@ -20,9 +22,10 @@ from hingebox_reference.bagging.fit import BaggingFit, BaggingJob
 from hingebox_reference.bagging.model import Ensemble, predict
 from hingebox_reference.bagging.settings import MEMBER_PENALTY, GarroteSettings
 from hingebox_reference.mars.fit import MarsJob
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.bagging.plots import plot_effects, plot_occurrences, plot_overview
+lazy from hingebox.bagging.summary import tree_text
+lazy from hingebox.bagging.tables import member_table, occurrence_table
+lazy from hingebox.bagging.trees import plot_trees
 
 MOST_MEMBERS = 10_000
 
@@ -122,47 +125,33 @@ class BaseEnsemble(Estimator[Ensemble]):
         """The weighted average of the members' importances."""
         return reading.importances(self._record, self.n_features_in_)
 
-    def member_table(self) -> "pd.DataFrame":
+    def member_table(self) -> pd.DataFrame:
         """Return the ranked members, with their weights, sizes and variables."""
-        from hingebox.bagging.tables import member_table
-
         return member_table(self._record, self._schema.names)
 
-    def occurrences(self) -> "pd.DataFrame":
+    def occurrences(self) -> pd.DataFrame:
         """Return how many members, and what share of the weight, use each input and interaction."""
-        from hingebox.bagging.tables import occurrence_table
-
         return occurrence_table(self._record, self._schema.names)
 
     def member_tree(self, position: int = 0) -> str:
         """Write one of `estimators_` as a tree, in which a child is its parent times a factor."""
-        from hingebox.bagging.summary import tree_text
-
         check_parameter("position", position, whole(0, len(self._members) - 1))
         return tree_text(self._members[position])
 
     def plot(self, ax: Any = None) -> Any:
         """Draw what the members use, and the main effects with their spread; return the axes."""
-        from hingebox.bagging.plots import plot_overview
-
         return plot_overview(self._record, self._schema, self._garrote is not None, ax)
 
     def plot_effects(self, features: Any = None, ax: Any = None) -> Any:
         """Draw the prediction against each input (by default the main ones), with its spread."""
-        from hingebox.bagging.plots import plot_effects
-
         columns = column_positions(self._schema.names, features, "features")
         return plot_effects(self._record, self._schema, columns, ax)
 
     def plot_occurrences(self, ax: Any = None) -> Any:
         """Draw how often the commonest inputs and interactions occur in the members."""
-        from hingebox.bagging.plots import plot_occurrences
-
         return plot_occurrences(self._record, self._schema, ax)
 
     def plot_members(self, count: int = 4, ax: Any = None) -> Any:
         """Draw the first `count` of `estimators_`, each as a tree of its terms."""
-        from hingebox.bagging.trees import plot_trees
-
         check_parameter("count", count, whole(1))
         return plot_trees(self._members[:count], self._record.weights, ax)

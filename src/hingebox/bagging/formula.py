@@ -32,7 +32,7 @@ def _member_outputs(member: Member, sides: list[str], prefix: str) -> tuple[Expr
     if isinstance(member, MarsClassification):
         return probabilities(member, names, prefix)
     labels = [f"{prefix}mean of {side}" for side in sides] if len(sides) > 1 else [prefix.strip()]
-    return tuple(map(named, labels, means(member, names)))
+    return tuple(map(named, labels, means(member, names), strict=True))
 
 
 def _linear(model: NonNegativeGarrote) -> Expression:

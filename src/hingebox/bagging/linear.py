@@ -14,6 +14,7 @@ from hingebox.text import count_of, short_names, text_table
 from hingebox.training import Training
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.bagging.linear import LinearGarrote, fit_linear, predict_linear, spans
+lazy from hingebox.plotting import MAIN, MUTED, label, panels
 
 MOST_BARS = 25
 
@@ -81,7 +82,8 @@ class NonNegativeGarrote(Regressor, Estimator[LinearGarrote]):
     def coef_(self) -> Floats:
         """One coefficient for each numeric input, and one for each level of a categorical input."""
         widths = [span.stop - span.start for span in spans(self._n_levels)]
-        return self._record.least_squares * np.repeat(self._record.shrinkage, widths) + 0.0
+        coef: Floats = self._record.least_squares * np.repeat(self._record.shrinkage, widths) + 0.0
+        return coef
 
     @property
     def coef_names_(self) -> list[str]:
@@ -121,8 +123,6 @@ class NonNegativeGarrote(Regressor, Estimator[LinearGarrote]):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the largest factors, and return the axes."""
-        from hingebox.plotting import MAIN, MUTED, label, panels
-
         factors, names = self._record.shrinkage, short_names(self._schema.names, 36)
         shown = np.argsort(-factors, kind="stable")[:MOST_BARS]
         (panel,) = panels(1, ax, size=(5.5, 0.8 + 0.2 * len(shown)))

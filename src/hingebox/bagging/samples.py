@@ -24,7 +24,7 @@ class Bootstrap:
     seed: int
 
     @classmethod
-    def of(cls, training: Training, random_state: Any) -> "Bootstrap":
+    def of(cls, training: Training, random_state: Any) -> Bootstrap:
         seed = int(random_generator(random_state).integers(2**63))
         return cls(training.weights, training.schema.weight_kind == "counts", seed)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from hingebox.cart.checks import check_model
 from hingebox.cart.words import Wording
@@ -20,9 +21,16 @@ from hingebox_reference.cart.model import importances
 from hingebox_reference.cart.settings import CartSettings, Criterion
 from hingebox_reference.errors import InputError
 from hingebox_reference.memory import check_memory
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.cart.drawing import draw_tree
+lazy from hingebox.cart.plots import plot_path
+lazy from hingebox.cart.summary import explain, summarize
+lazy from hingebox.cart.tables import (
+    importance_table,
+    path_matrix,
+    pruning_table,
+    rule_table,
+    split_table,
+)
 
 SHARED_PARAMETERS = {
     "min_samples_split": whole(2),
@@ -111,51 +119,35 @@ class BaseCART(Estimator[CartModel]):
 
     def decision_path(self, X: Any) -> Any:
         """Return a sparse matrix of rows by nodes, with 1 where the row passes the node."""
-        from hingebox.cart.tables import path_matrix
-
         return path_matrix(self._record.tree, self.apply(X))
 
     def explain(self, X: Any, row: int = 0) -> str:
         """Return in words the path of the row at a position of X, and what decided each step."""
-        from hingebox.cart.summary import explain
-
         return explain(self._wording, self._one_row(X, row))
 
     def summary(self, max_leaves: int = 100) -> str:
         """Return the tree as indented rules; of a larger one, the splits that gain the most."""
-        from hingebox.cart.summary import summarize
-
         check_parameter("max_leaves", max_leaves, whole(1))
         return summarize(self._wording, max_leaves)
 
-    def rules(self) -> "pd.DataFrame":
+    def rules(self) -> pd.DataFrame:
         """Return each leaf's rule, weight and prediction."""
-        from hingebox.cart.tables import rule_table
-
         return rule_table(self._wording)
 
-    def splits(self) -> "pd.DataFrame":
+    def splits(self) -> pd.DataFrame:
         """Return each node's split and then its surrogates, in the order that a row tries them."""
-        from hingebox.cart.tables import split_table
-
         return split_table(self._wording)
 
-    def importances(self) -> "pd.DataFrame":
+    def importances(self) -> pd.DataFrame:
         """Return `feature_importances_` by name, and its parts from own splits and surrogates."""
-        from hingebox.cart.tables import importance_table
-
         return importance_table(self._wording)
 
-    def pruning_path(self) -> "pd.DataFrame":
+    def pruning_path(self) -> pd.DataFrame:
         """Return the nested subtrees from the whole tree down, with any cross-validated errors."""
-        from hingebox.cart.tables import pruning_table
-
         return pruning_table(self._record.trace)
 
     def plot(self, ax: Any = None, X: Any = None, row: int = 0, max_leaves: int = 40) -> Any:
         """Draw the tree and return the axes. Given X, mark the path of its row at a position."""
-        from hingebox.cart.drawing import draw_tree
-
         check_parameter("max_leaves", max_leaves, whole(1))
         wording, path = self._wording, []
         if X is not None:
@@ -165,8 +157,6 @@ class BaseCART(Estimator[CartModel]):
 
     def plot_path(self, ax: Any = None) -> Any:
         """Draw the training error, and any cross-validated error, against the number of leaves."""
-        from hingebox.cart.plots import plot_path
-
         return plot_path(self._wording, self.standard_errors, ax)
 
     def _one_row(self, X: Any, row: int) -> Floats:

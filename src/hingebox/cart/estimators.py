@@ -143,7 +143,8 @@ class CARTClassifier(Classifier, BaseCART):
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's class of least expected loss: without `loss`, the most probable."""
         classes = self._record.tree.predictions.take(self.apply(X))
-        return self.classes_.take(classes.astype(np.int64))
+        labels: NDArray[Any] = self.classes_.take(classes.astype(np.int64))
+        return labels
 
 
 def _read_priors(given: Any, labels: tuple[Label, ...]) -> Floats:
@@ -175,7 +176,7 @@ def _by_class(name: str, given: Any, labels: tuple[Label, ...], n_axes: int) -> 
     shape = (len(labels),) * n_axes
     try:
         numbers = np.array(given, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         numbers = np.empty(0)
     if numbers.shape != shape:
         wanted = " by ".join(map(str, shape))

@@ -21,7 +21,7 @@ def summarize(wording: Wording, max_leaves: int) -> str:
     lines = [
         schema.title("CART", leaves),
         "",
-        *map("{}  {}".format, numbers, branches),
+        *map("{}  {}".format, numbers, branches, strict=True),
         "",
     ]
     figures = f"Training {wording.error_name} {max(0.0, trace.path.risks[trace.chosen]):.4g}"

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from hingebox.cart.words import Limit, Wording, condition, limit_of
 from hingebox_reference.arrays import Ints
@@ -63,8 +64,6 @@ def pruning_table(trace: CartTrace) -> pd.DataFrame:
 
 
 def path_matrix(tree: Tree, leaves: Ints) -> Any:
-    from scipy.sparse import csr_array
-
     parents, rows, nodes = tree.parents(), [np.arange(len(leaves))], [leaves]
     while (is_below_root := nodes[-1] > 0).any():
         rows.append(rows[-1][is_below_root])

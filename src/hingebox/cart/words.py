@@ -21,7 +21,7 @@ class Limit(NamedTuple):
     levels: frozenset[int] | None = None
     takes_gaps: bool = False
 
-    def narrowed(self, inner: "Limit") -> "Limit":
+    def narrowed(self, inner: Limit) -> Limit:
         """Add the limit of a split further down the tree."""
         levels = inner.levels if self.levels is None else self.levels & (inner.levels or set())
         is_open = inner.high is None or (self.high is not None and inner.high.cut == math.inf)

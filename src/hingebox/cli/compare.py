@@ -9,6 +9,11 @@ from hingebox.cli.methods import METHODS
 from hingebox.cli.options import problem_options
 from hingebox.cli.output import say
 from hingebox.text import count_of, text_table
+lazy from hingebox.cli.estimator_options import estimator_class
+lazy from hingebox.cli.fitting import fitted, validated
+lazy from hingebox.cli.problem import Request, read_problem
+lazy from hingebox.validation import figure, plan_trial
+lazy from hingebox_reference.errors import InputError
 
 USUAL_MEMBERS = 100
 
@@ -32,12 +37,6 @@ def _methods(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--weight-kind", type=click.Choice(["auto", "counts", "relative"]), default="auto")
 def compare(methods: list[str], folds: int, **values: Any) -> None:
     """Cross-validate all the methods on the same folds."""
-    from hingebox.cli.estimator_options import estimator_class
-    from hingebox.cli.fitting import fitted, validated
-    from hingebox.cli.problem import Request, read_problem
-    from hingebox.validation import figure, plan_trial
-    from hingebox_reference.errors import InputError
-
     problem = read_problem(Request(*(values[name] for name in Request._fields)))
     estimators = {name: estimator_class(name, problem.is_classification)() for name in methods}
     if values["n_estimators"] is None:

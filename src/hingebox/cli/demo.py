@@ -1,6 +1,12 @@
 """`hingebox demo`."""
 
 import click
+lazy import matplotlib
+lazy from sklearn.datasets import load_diabetes
+
+lazy from hingebox import MARSRegressor, active_backend
+lazy from hingebox.files import replacing
+lazy from hingebox.plotting import figure_of
 
 
 @click.command()
@@ -9,13 +15,6 @@ import click
 )
 def demo(plot: str) -> None:
     """Fit MARS to scikit-learn's diabetes table, print the model and save a plot."""
-    import matplotlib
-    from sklearn.datasets import load_diabetes
-
-    from hingebox import MARSRegressor, active_backend
-    from hingebox.files import replacing
-    from hingebox.plotting import figure_of
-
     matplotlib.use("agg")
     X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     model = MARSRegressor(thresh=0.005).fit(X, y.rename("progression"))

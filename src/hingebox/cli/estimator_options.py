@@ -162,7 +162,7 @@ def _readings(texts: Sequence[str]) -> Iterator[Any]:
             value = json.loads(text)
             is_flat = isinstance(value, list) and not any(isinstance(v, list) for v in value)
             yield tuple(value) if is_flat else value
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return
     elif "=" in text:
         pairs = (item.rpartition("=") for item in re.findall(r"([^=]*=[^,]*),?", text))

@@ -9,6 +9,10 @@ import click
 from hingebox.cli.methods import METHODS
 from hingebox.cli.options import OUTPUT, problem_options
 from hingebox.cli.output import refuse_overwriting, say, text_output
+lazy from hingebox.cli.estimator_options import build_estimator, given_parameters, method_options
+lazy from hingebox.cli.fitting import fitted, print_score
+lazy from hingebox.cli.problem import Request, read_problem
+lazy from hingebox.report.page import render_report
 
 
 class MethodCommand(click.Command):
@@ -18,8 +22,6 @@ class MethodCommand(click.Command):
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         if not self._has_options:
-            from hingebox.cli.estimator_options import method_options
-
             self.params += method_options(str(self.name))
             self._has_options = True
         return super().get_params(ctx)
@@ -54,10 +56,6 @@ def _method_command(method: str) -> click.Command:
 
 
 def _fit(method: str, save: Path | None, report: Path | None, folds: int, **values: Any) -> None:
-    from hingebox.cli.estimator_options import build_estimator, given_parameters
-    from hingebox.cli.fitting import fitted, print_score
-    from hingebox.cli.problem import Request, read_problem
-
     if folds == 1:
         raise click.UsageError("--folds must be 2 or more, or 0 to skip cross-validation.")
     request = Request(*(values[name] for name in Request._fields))
@@ -77,8 +75,6 @@ def _fit(method: str, save: Path | None, report: Path | None, folds: int, **valu
     # The report replaces its file last, so that a failure to save the model leaves both.
     with ExitStack() as pending:
         if report:
-            from hingebox.report.page import render_report
-
             source = "standard input" if str(request.file) == "-" else request.file.name
             page = render_report(model, problem.X, problem.y, validation, problem.notes, source)
             pending.enter_context(text_output(report)).write(page)

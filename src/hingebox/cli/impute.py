@@ -2,9 +2,10 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import pandas as pd
 
 import hingebox
 from hingebox.cli.options import FILE, OUTPUT, SOURCE, column_options, reading_options
@@ -13,11 +14,10 @@ from hingebox.reading.settings import Reading
 from hingebox.text import count_of
 from hingebox_reference.errors import InputError
 from hingebox_reference.impute.settings import STRATEGIES
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from hingebox.reading.table import FileTable
+lazy from hingebox.reading.filling import filled_text
+lazy from hingebox.reading.levels import note_codes
+lazy from hingebox.reading.roles import input_columns
+lazy from hingebox.reading.table import FileTable, read_table
 
 
 @click.command()
@@ -43,11 +43,6 @@ def impute(
     **parameters: Any,
 ) -> None:
     """Fill the gaps of a file, and leave everything else in it as it was."""
-    from hingebox.reading.filling import filled_text
-    from hingebox.reading.levels import note_codes
-    from hingebox.reading.roles import input_columns
-    from hingebox.reading.table import read_table
-
     refuse_overwriting([file, *([model] if model else [])], {"--output": output, "--save": save})
     imputer = None if model is None else hingebox.load(model)
     if imputer is not None:
@@ -74,7 +69,7 @@ def impute(
     say(f"Filled {count_of(int(counts.sum()), 'gap')}{where} (strategy {imputer.strategy_}).")
 
 
-def _for_the_file(imputer: Any, filled: "pd.DataFrame", table: "FileTable") -> "pd.DataFrame":
+def _for_the_file(imputer: Any, filled: pd.DataFrame, table: FileTable) -> pd.DataFrame:
     """Round the fills, and keep indicators off the names of columns that were set aside."""
     for column, facts in zip(imputer.schema_.columns, imputer.record_.columns, strict=True):
         cells = table.frame[column.name]
@@ -89,7 +84,7 @@ def _for_the_file(imputer: Any, filled: "pd.DataFrame", table: "FileTable") -> "
     return filled
 
 
-def _decimals(observed: "pd.Series[float]", scale: float) -> int:
+def _decimals(observed: pd.Series[float], scale: float) -> int:
     """Whole numbers stay whole. Others get four digits of the standard deviation."""
     if len(observed) and (observed % 1 == 0).all():
         return 0

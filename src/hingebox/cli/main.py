@@ -20,6 +20,7 @@ from hingebox.cli.output import say
 from hingebox.cli.predict import predict, show
 from hingebox.text import printable
 from hingebox_reference.errors import InputError
+lazy from hingebox_conformance.__main__ import main as run
 
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -47,7 +48,7 @@ class Commands(click.Group):
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (BrokenPipeError, NoArgsIsHelpError):
+    except BrokenPipeError, NoArgsIsHelpError:
         raise
     except click.UsageError as error:
         # With no context, click prints no usage lines.
@@ -63,8 +64,6 @@ def _one_line_errors() -> Iterator[None]:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def conformance(arguments: tuple[str, ...]) -> None:
     """Check that a backend makes the reference's decisions."""
-    from hingebox_conformance.__main__ import main as run
-
     sys.exit(run(arguments))
 
 

@@ -4,11 +4,14 @@ import sys
 from pathlib import Path
 
 import click
+lazy from tqdm import tqdm
 
 import hingebox
 from hingebox.cli.options import FILE, OUTPUT, SOURCE, reading_options
 from hingebox.cli.output import refuse_overwriting, say, shows_progress, text_output
 from hingebox.reading.settings import Reading
+lazy from hingebox.cli.predictions import check_request, csv_lines, predicted_columns
+lazy from hingebox.reading.new_rows import read_new_rows
 
 
 @click.command()
@@ -36,11 +39,6 @@ def predict(
     reading: Reading,
 ) -> None:
     """Write a saved model's predictions for a file, as CSV."""
-    from tqdm import tqdm
-
-    from hingebox.cli.predictions import check_request, csv_lines, predicted_columns
-    from hingebox.reading.new_rows import read_new_rows
-
     refuse_overwriting([model_file, file], {"--output": output})
     model = hingebox.load(model_file)
     check_request(model, probabilities, interval, offset)

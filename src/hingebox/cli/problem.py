@@ -38,7 +38,7 @@ class Request(NamedTuple):
 
 class Problem(NamedTuple):
     X: pd.DataFrame
-    y: "pd.Series[Any]"
+    y: pd.Series[Any]
     per_row: dict[str, Any]
     """Further arguments of fit, such as sample_weight."""
     is_classification: bool
@@ -94,7 +94,7 @@ def read_problem(request: Request, offset: str | None = None) -> Problem:
     return Problem(X, y, per_row, is_classification, notes)
 
 
-def _choose_task(y: "pd.Series[Any]", task: str | None) -> tuple["pd.Series[Any]", bool, str]:
+def _choose_task(y: pd.Series[Any], task: str | None) -> tuple[pd.Series[Any], bool, str]:
     """Return the target as the estimator needs it, whether it is classes, and the reason."""
     if y.dtype.kind == "M":
         raise InputError(f"The target {y.name!r} holds dates, not numbers or classes.")
@@ -121,7 +121,7 @@ def _choose_task(y: "pd.Series[Any]", task: str | None) -> tuple["pd.Series[Any]
     return y.astype(np.float64), False, reason
 
 
-def _beyond(y: "pd.Series[Any]", request: Request) -> "pd.Series[Any]":
+def _beyond(y: pd.Series[Any], request: Request) -> pd.Series[Any]:
     """Turn a numeric target into whether each row is of interest."""
     sign, text = re.findall(r"(?s)^\s*([<>]=?|)\s*(.*)", request.threshold or "")[0]
     limit = parse_numbers([text.strip()], request.reading.decimal or ".")[0]
@@ -139,7 +139,7 @@ def _beyond(y: "pd.Series[Any]", request: Request) -> "pd.Series[Any]":
     return chosen.rename(name)
 
 
-def _row_numbers(cells: "pd.Series[Any]", option: str) -> Any:
+def _row_numbers(cells: pd.Series[Any], option: str) -> Any:
     least = 0.0 if option == "--weights" else -np.inf
     is_numeric = cells.dtype.kind in "biuf"
     values = cells.to_numpy(np.float64, na_value=np.nan) if is_numeric else np.full(1, np.nan)

@@ -11,59 +11,59 @@ A node that is used twice is written twice, unless it is `Named`.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Expression: TypeAlias = "Node | float"
+type Expression = Node | float
 """A number or a condition; `True` and `False` are conditions."""
 
 
 class Node:
-    def __add__(self, other: Expression) -> "Node":
+    def __add__(self, other: Expression) -> Node:
         return Sum((self, other))
 
-    def __radd__(self, other: float) -> "Node":
+    def __radd__(self, other: float) -> Node:
         return Sum((other, self))
 
-    def __sub__(self, other: Expression) -> "Node":
+    def __sub__(self, other: Expression) -> Node:
         return Difference(self, other)
 
-    def __rsub__(self, other: float) -> "Node":
+    def __rsub__(self, other: float) -> Node:
         return Difference(other, self)
 
-    def __mul__(self, other: Expression) -> "Node":
+    def __mul__(self, other: Expression) -> Node:
         return Product((self, other))
 
-    def __rmul__(self, other: float) -> "Node":
+    def __rmul__(self, other: float) -> Node:
         return Product((other, self))
 
-    def __truediv__(self, other: Expression) -> "Node":
+    def __truediv__(self, other: Expression) -> Node:
         return Quotient(self, other)
 
-    def __rtruediv__(self, other: float) -> "Node":
+    def __rtruediv__(self, other: float) -> Node:
         return Quotient(other, self)
 
-    def __neg__(self) -> "Node":
+    def __neg__(self) -> Node:
         return Product((-1.0, self))
 
-    def __lt__(self, other: Expression) -> "Node":
+    def __lt__(self, other: Expression) -> Node:
         return Comparison(self, "<", other)
 
-    def __le__(self, other: Expression) -> "Node":
+    def __le__(self, other: Expression) -> Node:
         return Comparison(self, "<=", other)
 
-    def __gt__(self, other: Expression) -> "Node":
+    def __gt__(self, other: Expression) -> Node:
         return Comparison(self, ">", other)
 
-    def __ge__(self, other: Expression) -> "Node":
+    def __ge__(self, other: Expression) -> Node:
         return Comparison(self, ">=", other)
 
-    def __and__(self, other: Expression) -> "Node":
+    def __and__(self, other: Expression) -> Node:
         return Junction("and", (self, other))
 
-    def __or__(self, other: Expression) -> "Node":
+    def __or__(self, other: Expression) -> Node:
         return Junction("or", (self, other))
 
-    def __invert__(self) -> "Node":
+    def __invert__(self) -> Node:
         return Not(self)
 
     def __bool__(self) -> bool:
@@ -184,7 +184,7 @@ class Formula:
 
     values: tuple[Expression, ...]
     """The prediction of each response, or the probability of each class."""
-    choice: "Expression | None" = None
+    choice: Expression | None = None
     """The number of the predicted class, if that is not simply the first most probable."""
     extras: Mapping[str, Expression] = field(default_factory=dict)
     """Further whole-number outputs, such as {"leaf": ...}."""

@@ -1,9 +1,11 @@
 """What the additive regressor and classifier share: fitting, and the ways to read a model."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from scipy.special import stdtrit
 
 from hingebox.estimator import Estimator
 from hingebox.gam.checks import check_model
@@ -19,9 +21,8 @@ from hingebox_reference.gam.kernels import GamKernels, NumpyKernels
 from hingebox_reference.gam.model import GamModel
 from hingebox_reference.gam.settings import GamSettings
 from hingebox_reference.glm.families import FamilyName
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.gam.plots import plot_terms
+lazy from hingebox.gam.summary import summarize, term_table
 
 
 def gam_kernels(n_jobs: int | None = None) -> GamKernels:
@@ -108,16 +109,12 @@ class BaseGAM(Estimator[GamModel]):
         """Return pointwise bands for `contributions(X)`: a last axis holds the low and high end."""
         return self._shaped(self._bands(self._encode(X), level), axis=2)
 
-    def term_table(self) -> "pd.DataFrame":
+    def term_table(self) -> pd.DataFrame:
         """Return the figures of `summary()`, with a row for each term (and class)."""
-        from hingebox.gam.summary import term_table
-
         return term_table(self)
 
     def summary(self) -> str:
         """Return each term's df, linear coefficient, standard error, Z and test."""
-        from hingebox.gam.summary import summarize
-
         return summarize(self)
 
     def plot(self, ax: Any = None, *, terms: Any = None, X: Any = None, level: float = 0.95) -> Any:
@@ -126,8 +123,6 @@ class BaseGAM(Estimator[GamModel]):
         `terms` picks them by name or position. The rug shows quantiles of the training rows, or
         the rows of `X` if it is given.
         """
-        from hingebox.gam.plots import plot_terms
-
         return plot_terms(self, ax, terms, None if X is None else self._encode(X), level)
 
     def _statistic(self, name: str) -> Floats:
@@ -141,8 +136,6 @@ class BaseGAM(Estimator[GamModel]):
         return max(self._schema.effective_rows - 1 - float(self._statistic("df").sum()), 1.0)
 
     def _half_width(self, level: float) -> float:
-        from scipy.special import stdtrit
-
         check_parameter("level", level, number(0.0, 1.0, "()"))
         return float(stdtrit(min(self._residual_df, 1e10), (1 + level) / 2))
 

@@ -1,18 +1,15 @@
 """An additive model as a table, after table 9.2 of The Elements of Statistical Learning."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scipy.special import chdtrc, fdtrc
+lazy import pandas as pd
 
 from hingebox.table.schema import format_number
 from hingebox.text import count_of, paragraph, printable, text_table
 from hingebox_reference.gam.model import Statistics, Term
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from hingebox.gam.base import BaseGAM
+lazy from hingebox.gam.base import BaseGAM
 
 MOST_LEVELS_SHOWN = 8
 # Longer names go last, so that they do not push the figures off the screen.
@@ -38,7 +35,7 @@ class Row(NamedTuple):
     gap_effect: float
 
 
-def rows_of(model: "BaseGAM", predictor: int) -> list[Row]:
+def rows_of(model: BaseGAM, predictor: int) -> list[Row]:
     residual_df = model._residual_df
     return [
         _row(name, term, term.statistics[predictor], residual_df)
@@ -61,16 +58,14 @@ def _row(name: str, term: Term, own: Statistics, residual_df: float) -> Row:
     return Row(name, kind, own.df, line[0], line[1], line[2], p_value, own.gap_effect or math.nan)
 
 
-def term_table(model: "BaseGAM") -> "pd.DataFrame":
-    import pandas as pd
-
+def term_table(model: BaseGAM) -> pd.DataFrame:
     tables = [pd.DataFrame(rows_of(model, k)).set_index("term") for k in range(len(model._sides))]
     if len(tables) == 1:
         return tables[0]
     return pd.concat(tables, keys=list(model._schema.target.classes), names=["class"])
 
 
-def summarize(model: "BaseGAM") -> str:
+def summarize(model: BaseGAM) -> str:
     record, schema = model._record, model._schema
     lines = [schema.title(_METHODS[record.family])]
     for k, side in enumerate(model._sides):
@@ -104,7 +99,7 @@ def _table(rows: list[Row]) -> str:
     has_gaps = any(not math.isnan(row.gap_effect) for row in rows)
     header = ["term", "kind", "df", "coefficient", "std error", "Z", "p", "if missing"]
     styles = [".1f", ".4g", ".4g", ".2f", ".3f", "+.4g"][: 5 + has_gaps]
-    cells = [[row.term, row.kind, *map(_cell, row[2:], styles)] for row in rows]
+    cells = [[row.term, row.kind, *map(_cell, row[2:], styles, strict=False)] for row in rows]
     header = header[: 7 + has_gaps]
     if all(len(row.term) <= LONGEST_LEADING_NAME for row in rows):
         return text_table(header, cells, left=2)
@@ -119,7 +114,7 @@ def _cell(value: float, style: str) -> str:
     return "" if math.isnan(value) else format(value, style)
 
 
-def _level_lines(model: "BaseGAM", predictor: int) -> list[str]:
+def _level_lines(model: BaseGAM, predictor: int) -> list[str]:
     """List each factor's effects; of many levels, the largest in size."""
     lines = []
     for term in model._record.terms:

@@ -1,9 +1,10 @@
 """What the HME regressor and classifier share: settings, fitting, and ways to read a model."""
 
 import math
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+lazy import pandas as pd
 
 from hingebox.estimator import Estimator
 from hingebox.hme import tables
@@ -22,9 +23,8 @@ from hingebox_reference.hme.fit import HmeFit, HmeJob, fit_hme
 from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels
 from hingebox_reference.hme.model import HmeModel, expert_outputs, expert_priors, explain
 from hingebox_reference.hme.settings import HmeSettings, Shape
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.hme.gate_plots import plot_gates
+lazy from hingebox.hme.plots import plot_likelihood, plot_tree
 
 MAX_STARTS = 10_000
 SHARED_PARAMETERS = {
@@ -150,11 +150,11 @@ class BaseHME(Estimator[HmeFit]):
     def expert_intercept_(self) -> Floats:
         return self._shaped(tables.expert_coefficients(self._model)[:, :, 0])
 
-    def expert_table(self) -> "pd.DataFrame":
+    def expert_table(self) -> pd.DataFrame:
         """Return each expert's coefficients; for classes, of the log-odds against the first."""
         return tables.expert_table(self._model, self._schema)
 
-    def gate_table(self) -> "pd.DataFrame":
+    def gate_table(self) -> pd.DataFrame:
         """Return the coefficients of each branch's log-odds against its first sibling."""
         return tables.gate_table(self._model, self._schema)
 
@@ -190,8 +190,6 @@ class BaseHME(Estimator[HmeFit]):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the tree, with each node's share of the rows and its strongest inputs."""
-        from hingebox.hme.plots import plot_tree
-
         return plot_tree(self._record, self._schema, ax)
 
     def plot_gates(self, features: Any = None, X: Any = None, ax: Any = None) -> Any:
@@ -199,8 +197,6 @@ class BaseHME(Estimator[HmeFit]):
 
         The default is the inputs that the gates use most. Rows `X` set the range, and are marked.
         """
-        from hingebox.hme.gate_plots import plot_gates
-
         columns = column_positions(self._schema.names, features, "features")
         if features is not None and not 1 <= len(set(columns)) == len(columns) <= 2:
             raise InputError(f"features must name one column or two, not {features!r}.")
@@ -209,8 +205,6 @@ class BaseHME(Estimator[HmeFit]):
 
     def plot_likelihood(self, ax: Any = None) -> Any:
         """Draw the log-likelihood and the objective after each pass."""
-        from hingebox.hme.plots import plot_likelihood
-
         return plot_likelihood(self._record.trace, ax)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from hingebox.estimator import Classifier, Regressor
 from hingebox.hme.base import SHARED_PARAMETERS, BaseHME
@@ -147,8 +148,6 @@ class HMERegressor(Regressor, BaseHME):
 
 
 def _quantile(mixture: Mixture, share: float) -> Floats:
-    from scipy.special import ndtr
-
     return mixture.quantile(share, ndtr)
 
 

@@ -1,8 +1,7 @@
 """A mixture's coefficients in the caller's names and units."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import pandas as pd
 
 from hingebox.hme.shapes import expert_names, node_names
 from hingebox.table.schema import Schema
@@ -10,9 +9,6 @@ from hingebox_reference.arrays import Floats
 from hingebox_reference.hme.features import GAP, VALUE, Features, in_table_units
 from hingebox_reference.hme.model import HmeModel
 from hingebox_reference.hme.tree import levels
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def term_names(features: Features, schema: Schema) -> list[str]:
@@ -56,9 +52,7 @@ def gate_scores(model: HmeModel) -> list[tuple[str, str]]:
     return pairs
 
 
-def expert_table(model: HmeModel, schema: Schema) -> "pd.DataFrame":
-    import pandas as pd
-
+def expert_table(model: HmeModel, schema: Schema) -> pd.DataFrame:
     experts, outputs = expert_names(model.shape), output_names(schema)
     index = pd.Index(experts, name="expert")
     if len(outputs) > 1:
@@ -67,9 +61,7 @@ def expert_table(model: HmeModel, schema: Schema) -> "pd.DataFrame":
     return pd.DataFrame(coef, index, term_names(model.features, schema))
 
 
-def gate_table(model: HmeModel, schema: Schema) -> "pd.DataFrame":
-    import pandas as pd
-
+def gate_table(model: HmeModel, schema: Schema) -> pd.DataFrame:
     index = pd.Index([f"{child} vs {first}" for child, first in gate_scores(model)], name="gate")
     coef = in_table_units(model.features, model.parameters.gates)
     return pd.DataFrame(coef, index, term_names(model.features, schema))

@@ -1,11 +1,12 @@
 """The imputer."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
+lazy import pandas as pd
 
 from hingebox.estimator import Estimator
 from hingebox.impute.writing import write_fills
@@ -20,9 +21,9 @@ from hingebox_reference.impute.job import N_CLUSTERS, ImputeJob
 from hingebox_reference.impute.learners import Kernels
 from hingebox_reference.impute.model import Imputation, fill
 from hingebox_reference.impute.settings import MOST_ROUNDS, STRATEGIES, ImputeSettings, Strategy
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.impute.checks import check_imputation
+lazy from hingebox.impute.plots import plot_imputer
+lazy from hingebox.impute.summary import column_table, summarize
 
 # Larger samples fill a little better, and cost little beside filling a large table.
 SAMPLE_DIVISOR, SAMPLE_LIMITS = 8, (1000, 2500)
@@ -109,22 +110,16 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
     def n_iter_(self) -> int:
         return max(1, len(self._record.rounds.changes))
 
-    def column_table(self) -> "pd.DataFrame":
+    def column_table(self) -> pd.DataFrame:
         """Return each column's share of gaps and, for "auto", its weights and held-out errors."""
-        from hingebox.impute.summary import column_table
-
         return column_table(self._record, self._schema)
 
     def summary(self) -> str:
         """Return how each column is filled, and how well."""
-        from hingebox.impute.summary import summarize
-
         return summarize(self._record, self._schema)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each column's share of gaps and, for "auto", how well it is filled."""
-        from hingebox.impute.plots import plot_imputer
-
         return plot_imputer(self.column_table(), ax)
 
     def _fit_record(self, training: Training) -> Imputation:
@@ -163,8 +158,6 @@ class Imputer(TransformerMixin, Estimator[Imputation]):  # type: ignore[misc]
         return indicators
 
     def _check_record(self) -> None:
-        from hingebox.impute.checks import check_imputation
-
         check_imputation(self.record_, self.schema_)
 
 

@@ -128,7 +128,8 @@ def _trend_p_values(by_bin: Ints, edges: Ints) -> Floats:
     p_values = 2.0 * ndtr(-np.abs(by_bin @ ranks) / np.sqrt(variance))
     # Where most rows tie, only those outside the largest bin count towards being normal.
     informative = np.minimum(n_gaps, n_rows - n_gaps) * (1.0 - np.diff(edges).max() / n_rows)
-    return np.where(informative >= FEWEST_FOR_TREND, p_values, 1.0)
+    trusted: Floats = np.where(informative >= FEWEST_FOR_TREND, p_values, 1.0)
+    return trusted
 
 
 def _rule(column: Column, groups: _Groups, at: int) -> str:

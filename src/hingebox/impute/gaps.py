@@ -1,6 +1,6 @@
 """Finding a table's gaps, leaving out the rows that have any, and reporting on them."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,7 @@ from hingebox.text import count_of
 from hingebox.training import read_training
 from hingebox_reference.arrays import Bools
 from hingebox_reference.errors import InputError
-
-if TYPE_CHECKING:
-    from hingebox.impute.report import GapReport
+lazy from hingebox.impute.report import GapReport
 
 
 class CompleteRows(NamedTuple):
@@ -61,14 +59,12 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
     return CompleteRows(_take(X, kept), _take(y, kept), _take(sample_weight, kept), kept)
 
 
-def gap_report(X: Any, *, level: float = 0.05, categorical_features: Any = None) -> "GapReport":
+def gap_report(X: Any, *, level: float = 0.05, categorical_features: Any = None) -> GapReport:
     """Count a table's gaps and their patterns, and test whether the observed cells predict them.
 
     If cells are missing completely at random, the chance that any column is called predictable
     is at most `level`.
     """
-    from hingebox.impute.report import GapReport
-
     check_parameter("level", level, number(0.0, 1.0, "()"))
     check_parameter("categorical_features", categorical_features, COLUMNS)
     training = read_training(X, None, None, "none", categorical_features)

@@ -13,6 +13,7 @@ from hingebox.table.schema import Column
 from hingebox.text import count_of, printable, text_table
 from hingebox_reference.arrays import Bools, Floats
 from hingebox_reference.impute.patterns import find_patterns
+lazy from hingebox.impute.plots import plot_gaps
 
 MOST_PATTERNS_SHOWN = 10
 
@@ -106,8 +107,6 @@ class GapReport:
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each column's share of gaps beside the commonest patterns, and return the axes."""
-        from hingebox.impute.plots import plot_gaps
-
         return plot_gaps(self.columns, self.patterns, ax)
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy import polars as pl
 
 from hingebox.table.columns import encode_column
 from hingebox.table.frames import RawTable, is_from, view_table
@@ -84,8 +85,6 @@ def _is_frame_of_floats(X: Any, schema: Schema) -> bool:
 def _frame_like(X: Any, filled: Floats) -> Any:
     if is_from(X, "pandas", "DataFrame"):
         return X._constructor(filled, X.index, X.columns, copy=False).__finalize__(X)
-    import polars as pl
-
     # Cutting up one long series is four times as quick as making one for each column.
     cells, n_rows = pl.Series(filled.ravel("F")), len(filled)
     return type(X)(
@@ -94,10 +93,10 @@ def _frame_like(X: Any, filled: Floats) -> Any:
 
 
 def _decoded(
-    column: Column, facts: ColumnFacts, values: Floats, cells: "pd.Series[Any]"
+    column: Column, facts: ColumnFacts, values: Floats, cells: pd.Series[Any]
 ) -> NDArray[Any]:
     if column.kind == "category":
-        return _levels_as_written(column, cells)[values.astype(np.int64)]
+        return np.asarray(_levels_as_written(column, cells)[values.astype(np.int64)])
     if column.kind in ("date", "duration"):
         return _times(column, facts, values)
     if column.kind == "boolean" and cells.dtype.kind not in "iuf":
@@ -105,7 +104,7 @@ def _decoded(
     return values
 
 
-def _levels_as_written(column: Column, cells: "pd.Series[Any]") -> NDArray[Any]:
+def _levels_as_written(column: Column, cells: pd.Series[Any]) -> NDArray[Any]:
     """The schema knows a level such as a time of day only by its text; the cells know its type."""
     levels = np.array(column.levels, dtype=object)
     is_coded = isinstance(cells.dtype, pd.CategoricalDtype)
@@ -165,7 +164,7 @@ def _filled_pandas(raw: RawTable, positions: list[int], fills: Fills) -> Any:
     return frame
 
 
-def _filled_series(cells: "pd.Series[Any]", rows: Ints, values: NDArray[Any]) -> "pd.Series[Any]":
+def _filled_series(cells: pd.Series[Any], rows: Ints, values: NDArray[Any]) -> pd.Series[Any]:
     new, dtype = _like(cells, pd.Series(values)), cells.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         cells = cells.cat.add_categories(new[~new.isin(dtype.categories)].unique())
@@ -183,7 +182,7 @@ def _filled_series(cells: "pd.Series[Any]", rows: Ints, values: NDArray[Any]) ->
     return result
 
 
-def _like(cells: "pd.Series[Any]", new: "pd.Series[Any]") -> "pd.Series[Any]":
+def _like(cells: pd.Series[Any], new: pd.Series[Any]) -> pd.Series[Any]:
     """Make fills whole in a column of integers, and write dates as the column does."""
     if cells.dtype.kind in "iu" and new.dtype.kind == "f":
         return new.round()
@@ -200,8 +199,6 @@ def _like(cells: "pd.Series[Any]", new: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _filled_polars(frame: Any, fills: Fills) -> Any:
-    import polars as pl
-
     changed = []
     for at, (rows, values) in fills.items():
         cells = frame.to_series(at)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
+lazy import pandas as pd
 
 from hingebox.estimator import Estimator
 from hingebox.mars.terms import NamedTerm, name_term
@@ -27,11 +28,8 @@ from hingebox_reference.mars.kernels import MarsKernels, NumpyKernels
 from hingebox_reference.mars.regression import MarsRegression
 from hingebox_reference.mars.settings import TERM_LIMIT, MarsSettings
 from hingebox_reference.mars.terms import Term
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-Record = TypeVar("Record", MarsRegression, MarsClassification)
+lazy from hingebox.mars.plots import plot_overview, plot_parts, plot_path, used_columns, used_pairs
+lazy from hingebox.mars.tables import forward_table, importance_table, pruning_table, term_table
 
 SHARED_PARAMETERS = {
     "max_degree": whole(1),
@@ -55,7 +53,7 @@ def mars_kernels(n_jobs: int | None = None) -> MarsKernels:
     return load_backend().kernels("mars", NumpyKernels, thread_count(n_jobs))
 
 
-class BaseMARS(TransformerMixin, Estimator[Record]):  # type: ignore[misc]
+class BaseMARS[Record: (MarsRegression, MarsClassification)](TransformerMixin, Estimator[Record]):  # type: ignore[misc]
     @property
     def _sides(self) -> list[str]:
         """What each column of coefficients predicts."""
@@ -139,14 +137,12 @@ class BaseMARS(TransformerMixin, Estimator[Record]):  # type: ignore[misc]
         terms = [name_term(term, schema, self._fit.ranges) for term in self._fit.model.terms]
         return np.array([str(term) for term in terms], dtype=object)
 
-    def contributions(self, X: Any) -> "pd.DataFrame":
+    def contributions(self, X: Any) -> pd.DataFrame:
         """Split each row's unclipped prediction among the constant, inputs and interactions.
 
         With a link or classes the parts are on the scale of `coef_`. For several responses or
         classes the columns have two levels, so `contributions(X)[response]` picks one.
         """
-        import pandas as pd
-
         model, names = self._fit.model, self._schema.names
         parts = reading.contributions(model, self._encode(X), mars_kernels(self.n_jobs))
         groups = reading.anova_groups(model)
@@ -163,48 +159,34 @@ class BaseMARS(TransformerMixin, Estimator[Record]):  # type: ignore[misc]
         kernels = mars_kernels(self.n_jobs)
         return self._shaped(reading.derivatives(self._fit.model, self._encode(X), kernels))
 
-    def term_table(self) -> "pd.DataFrame":
+    def term_table(self) -> pd.DataFrame:
         """Return the terms with their variables, knots and coefficients."""
-        from hingebox.mars.tables import term_table
-
         return term_table(self.terms_, self._fit.model.coef, self._sides)
 
-    def forward_path(self) -> "pd.DataFrame":
+    def forward_path(self) -> pd.DataFrame:
         """Return the terms that each step added, and the error after it."""
-        from hingebox.mars.tables import forward_table
-
         return forward_table(self._fit.trace, self._name)
 
-    def pruning_path(self) -> "pd.DataFrame":
+    def pruning_path(self) -> pd.DataFrame:
         """Return each submodel from the largest down, with the term whose deletion gave it."""
-        from hingebox.mars.tables import pruning_table
-
         return pruning_table(self._fit.trace, self._name)
 
-    def importances(self) -> "pd.DataFrame":
+    def importances(self) -> pd.DataFrame:
         """Return each input's importance by GCV, by RSS and by the submodels that use it."""
-        from hingebox.mars.tables import importance_table
-
         return importance_table(self._fit.trace, self._schema.names)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the most important effects and interactions, and return the axes."""
-        from hingebox.mars.plots import plot_overview
-
         return plot_overview(self._fit, self._schema, self._sides, ax)
 
     def plot_effects(self, features: Any = None, ax: Any = None) -> Any:
         """Draw the prediction against each input (by default all in use), others averaged."""
-        from hingebox.mars.plots import plot_parts, used_columns
-
         columns = column_positions(self._schema.names, features, "features")
         columns = columns or used_columns(self._fit)
         return plot_parts(self._fit, self._schema, self._sides, columns, [], ax)
 
     def plot_surfaces(self, pairs: Any = None, ax: Any = None, response: int = 0) -> Any:
         """Draw the prediction over pairs of inputs, by default all two-way interactions."""
-        from hingebox.mars.plots import plot_parts, used_pairs
-
         chosen = [
             tuple(column_positions(self._schema.names, pair, "pairs")) for pair in pairs or ()
         ]
@@ -215,6 +197,4 @@ class BaseMARS(TransformerMixin, Estimator[Record]):  # type: ignore[misc]
 
     def plot_path(self, ax: Any = None) -> Any:
         """Draw the GCV, and any cross-validated error, against the number of terms."""
-        from hingebox.mars.plots import plot_path
-
         return plot_path(self._fit.trace, self._schema.effective_rows, ax)

@@ -57,7 +57,7 @@ def probabilities(
 
 def clipped_sums(fit: MarsFit, names: Sequence[str]) -> tuple[Expression, ...]:
     limits = fit.model.floor.tolist(), fit.model.ceiling.tolist()
-    return tuple(map(clip, sums(fit, names), *limits))
+    return tuple(map(clip, sums(fit, names), *limits, strict=True))
 
 
 def sums(fit: MarsFit, names: Sequence[str]) -> tuple[Named, ...]:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from hingebox.parameters import check_parameter, check_parameters, number, whole
 from hingebox.prim import queries
@@ -21,9 +22,8 @@ from hingebox_reference.errors import InputError
 from hingebox_reference.prim.evidence import permutation_p, quasi_p
 from hingebox_reference.prim.limits import Limits, box_of, without
 from hingebox_reference.prim.trace import Totals
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.prim.limit_plots import plot_limits
+lazy from hingebox.prim.plots import plot_pairs, plot_sensitivity
 
 _DRAWS = {"n_resamples": whole(1, 10**6), "n_permutations": whole(1, 10**6)}
 
@@ -35,7 +35,7 @@ class Figures(NamedTuple):
     coverage: float
 
     @classmethod
-    def of(cls, weight: float, excess: float, totals: Totals, sign: float) -> "Figures":
+    def of(cls, weight: float, excess: float, totals: Totals, sign: float) -> Figures:
         """`excess` is the box's mean less the lowest response, as the search saw them."""
         mean = sign * (totals.lowest + excess) + 0.0 if weight else math.nan
         coverage = float(totals.coverage(np.array(weight), np.array(excess)))
@@ -85,12 +85,12 @@ class Box:
         inside: Bools = prim_kernels().first_box((self._limits,), self._study.encode(X)) == 0
         return inside
 
-    def on(self, X: Any, y: Any, sample_weight: Any = None, weight_kind: str = "auto") -> "Box":
+    def on(self, X: Any, y: Any, sample_weight: Any = None, weight_kind: str = "auto") -> Box:
         """Return the same box, measured on other rows such as a test set."""
         check_parameters({"weight_kind": weight_kind}, {})
         return Box(self._study, self._limits, self._study.read(X, y, sample_weight, weight_kind))
 
-    def drop(self, column: str | int) -> "Box":
+    def drop(self, column: str | int) -> Box:
         """Return the box without its limit on a column."""
         names = [candidate.name for candidate in self._study.columns]
         place = find_column(names, column, "drop")
@@ -98,7 +98,7 @@ class Box:
             raise InputError(f"The box has no limit on {names[place]!r}. It is: {self}")
         return Box(self._study, without(self._limits, place), self._sample)
 
-    def paste(self, paste_alpha: float = 0.05) -> "Box":
+    def paste(self, paste_alpha: float = 0.05) -> Box:
         """Return the box with each side widened for as long as the mean does not get worse."""
         check_parameter("paste_alpha", paste_alpha, number(0.0, 1.0, "()"))
         search = self._filled_sample.search
@@ -106,15 +106,13 @@ class Box:
         pastes = search.paste(self._limits, search.baseline())
         return self._released(box_of([*self._limits, *pastes]), 0.0)
 
-    def simplify(self) -> "Box":
+    def simplify(self) -> Box:
         """Return the box without the limits and sides that do no more than chance would."""
         return self._released(self._limits)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """For each limit its quasi-p, and the box's figures without it."""
-        import pandas as pd
-
         sample, lines = self._required_sample, []
         for limit, (name, shown) in zip(self._limits, self.limits.items(), strict=True):
             p_value = quasi_p(sample.search, self._limits, limit.column)
@@ -124,13 +122,11 @@ class Box:
 
     def stability(
         self, n_resamples: int = 50, random_state: Any = 0, n_jobs: int | None = None
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Peel bootstrap samples down to this support, and tell how often each column is limited.
 
         The other columns are the 10% and 90% points of each side, where it was set.
         """
-        import pandas as pd
-
         check_parameters(locals(), _DRAWS)
         job = partial(self._filled_sample.resampled_box, self._limits)
         boxes = job_mapper(n_jobs)(job, draw_seeds(n_resamples, random_state))
@@ -174,20 +170,14 @@ class Box:
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each limit within the range of its column."""
-        from hingebox.prim.limit_plots import plot_limits
-
         return plot_limits([("", self)], ax)
 
     def plot_pairs(self, ax: Any = None, columns: Any = None) -> Any:
         """Scatter the rows on each pair of limited columns, or of `columns`, with the box."""
-        from hingebox.prim.plots import plot_pairs
-
         return plot_pairs(self, ax, columns)
 
     def plot_sensitivity(self, ax: Any = None) -> Any:
         """Draw the mean along each limited column, among the rows that meet the other limits."""
-        from hingebox.prim.plots import plot_sensitivity
-
         return plot_sensitivity(self, ax)
 
     def __str__(self) -> str:
@@ -233,7 +223,7 @@ class Box:
             raise InputError("The box holds none of these rows.")
         return self._required_sample
 
-    def _released(self, limits: Limits, required: float | None = None) -> "Box":
+    def _released(self, limits: Limits, required: float | None = None) -> Box:
         sample = self._filled_sample
         kept, _ = sample.search.simplify(limits, sample.search.baseline(), required)
         return Box(self._study, sample.ruler.place_box(kept), sample)

@@ -24,6 +24,8 @@ from hingebox_reference.prim.fit import Against, PrimJob, fit_classification, fi
 from hingebox_reference.prim.model import PrimModel, apply, importances, predict
 from hingebox_reference.prim.settings import Criterion, Direction, PrimSettings
 from hingebox_reference.prim.trace import Totals
+lazy from hingebox.prim.limit_plots import plot_limits
+lazy from hingebox.prim.trade_off import plot_choices
 
 _SHARED_PARAMETERS = PEEL_PARAMETERS | {
     "peel_alpha": one_of("auto") | PEEL_PARAMETERS["peel_alpha"],
@@ -67,15 +69,11 @@ class BasePRIM(Estimator[PrimModel]):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each box's limits within the ranges of their columns."""
-        from hingebox.prim.limit_plots import plot_limits
-
         titled = [(f"Box {number}", box) for number, box in enumerate(self.boxes_)]
         return plot_limits(titled, ax, no_box_message(self._record, self._schema))
 
     def plot_path(self, ax: Any = None) -> Any:
         """Draw each box's trade-off between coverage and mean, and mark the chosen step."""
-        from hingebox.prim.trade_off import plot_choices
-
         steps = [origin.chosen for origin in self._record.origins]
         choices = list(zip(self.trajectories_, steps, strict=True))
         return plot_choices(choices, ax, no_box_message(self._record, self._schema))

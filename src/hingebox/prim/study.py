@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol, get_args
 
 import numpy as np
+lazy import pandas as pd
 
 from hingebox.parameters import CV, NONE, Allowed, number, one_of
 from hingebox.prim.interest import DIRECTION, interest_name, passes
@@ -123,7 +124,7 @@ class Study(NamedTuple):
         prepared = table, order, kernels.peeler(table, order)
         return Search(*prepared, settings.sign * response, weights, uncovered, settings, kernels)
 
-    def read(self, X: Any, y: Any, sample_weight: Any, weight_kind: str) -> "Sample":
+    def read(self, X: Any, y: Any, sample_weight: Any, weight_kind: str) -> Sample:
         """Read further rows as the training rows were read."""
         values = np.array(encode_table(self.schema, X, "The box"), order="F")
         if not len(values):
@@ -141,8 +142,6 @@ class Study(NamedTuple):
     def _as_numbers(self, y: Any) -> Any:
         if self.target_class is None:
             return y
-        import pandas as pd
-
         classes = self.schema.target.classes
         codes, found = pd.factorize(as_array(y, "y").astype(object).ravel())
         labels = [as_label(label) for label in found]

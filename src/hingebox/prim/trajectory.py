@@ -3,9 +3,10 @@
 import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from hingebox.parameters import COLUMNS, FLAG, NONE, check_parameters, number, whole
 from hingebox.prim.box import Box, Figures
@@ -31,9 +32,7 @@ from hingebox_reference.prim.settings import Criterion, Direction, PrimSettings
 from hingebox_reference.prim.trace import HeldOut, Peeling, Totals
 from hingebox_reference.prim.validation import choose_step, trajectory
 from hingebox_reference.ties import RELATIVE_TOLERANCE
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from hingebox.prim.trade_off import plot_trade_off
 
 BY_HAND = PEEL_PARAMETERS | {"threshold": NONE | THRESHOLD, "rotate": FLAG | COLUMNS}
 _SHARE = NONE | number(0.0, 1.0, "[]")
@@ -58,15 +57,13 @@ class Trajectory:
     """The boxes, where bumping or pasting has made them."""
 
     @classmethod
-    def _of_front(cls, study: Study, sample: Sample, front: Front) -> "Trajectory":
+    def _of_front(cls, study: Study, sample: Sample, front: Front) -> Trajectory:
         peeling = Peeling((), front.weights, front.means, sample.totals, None)
         return cls(study, peeling, sample, front.boxes)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A new frame with a line for each step. Its cv_ columns are held-out figures."""
-        import pandas as pd
-
         return pd.DataFrame(self._columns(), pd.RangeIndex(len(self), name="step"), copy=False)
 
     def select(
@@ -104,7 +101,7 @@ class Trajectory:
         merit = columns["rows"] if on_mean else self._study.settings.sign * means
         return self[int(np.where(allowed, merit, -np.inf).argmax())]
 
-    def paste(self, paste_alpha: float = 0.05) -> "Trajectory":
+    def paste(self, paste_alpha: float = 0.05) -> Trajectory:
         """Paste every box, and return those that no other beats on both coverage and mean.
 
         They are not nested, and their figures are not cross-validated.
@@ -119,8 +116,6 @@ class Trajectory:
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the trade-off between coverage and mean, with step numbers and held-out figures."""
-        from hingebox.prim.trade_off import plot_trade_off
-
         return plot_trade_off(self, ax)
 
     def __len__(self) -> int:

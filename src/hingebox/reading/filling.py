@@ -50,7 +50,7 @@ def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
 
 
 def _new_cells(
-    table: FileTable, filled: "pd.Series[Any]", records: list[Record], at: int
+    table: FileTable, filled: pd.Series[Any], records: list[Record], at: int
 ) -> Iterator[tuple[int, str]]:
     """Yield the row and text of each filled gap. A value that the column has keeps its spelling."""
     observed, spelling = table.frame[filled.name], table.source.spelling

@@ -15,7 +15,7 @@ _NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CAPITALS = re.compile(r"[A-Z]{2,5}")
 
 
-def in_one_case(cells: "pd.Series[Any]", note: Note) -> "pd.Series[Any]":
+def in_one_case(cells: pd.Series[Any], note: Note) -> pd.Series[Any]:
     """Join levels such as Yes, yes and YES. Short codes and others such as hId stay apart."""
     labels = cells.cat.categories.tolist()
     if len(set(map(gist, labels))) == len(labels):

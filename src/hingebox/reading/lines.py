@@ -29,8 +29,7 @@ class Lines:
         self._data, self._start, self._end, self._separator = data, start, end, ord(separator)
         self._codes = np.frombuffer(data, np.uint8)[:end]
 
-    def has(self, text: bytes, piece: slice | None = None) -> bool:
-        piece = piece or slice(self._start, self._end)
+    def _has(self, text: bytes, piece: slice) -> bool:
         return self._data.find(text, piece.start, piece.stop) >= 0
 
     def census(self) -> Census:
@@ -39,8 +38,8 @@ class Lines:
         for piece in self._pieces():
             n_separators += int(np.count_nonzero(self._codes[piece] == self._separator))
             n_lines += int(np.count_nonzero(self._line_ends(piece)))
-            has_quotes = has_quotes or self.has(b'"', piece)
-            has_nul = has_nul or self.has(b"\0", piece)
+            has_quotes = has_quotes or self._has(b'"', piece)
+            has_nul = has_nul or self._has(b"\0", piece)
         return Census(n_lines, n_separators, has_quotes, has_nul)
 
     @cached_property
@@ -54,7 +53,7 @@ class Lines:
         filled, n_quotes = [self._is_filled(np.array([self._start]))], 0
         for piece in self._pieces():
             ends = piece.start + np.flatnonzero(self._line_ends(piece))
-            if n_quotes % 2 or self.has(b'"', piece):
+            if n_quotes % 2 or self._has(b'"', piece):
                 quotes = piece.start + np.flatnonzero(codes[piece] == _QUOTE)
                 before, after = quotes[n_quotes % 2 :: 2] - 1, quotes[1 - n_quotes % 2 :: 2] + 1
                 if not is_edge.take(codes.take(np.append(before, after), mode="clip")).all():
@@ -75,7 +74,7 @@ class Lines:
     def _line_ends(self, piece: slice) -> Bools:
         """Mark each line feed, and each carriage return that has none after it."""
         ends: Bools = self._codes[piece] == _FEED
-        if self.has(b"\r", piece):
+        if self._has(b"\r", piece):
             returns = self._codes[piece] == _RETURN
             ends[:-1] |= returns[:-1] > ends[1:]
             ends[-1] |= returns[-1] and self._data[piece.stop : piece.stop + 1] != b"\n"

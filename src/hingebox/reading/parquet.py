@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 import pandas as pd
+lazy import pyarrow as pa
+lazy from pyarrow import ArrowException, types
 
 from hingebox.reading.blocks import Block
 from hingebox_reference.errors import InputError
@@ -38,9 +40,6 @@ class Parquet:
 
 def _cells(column: Any, as_text: bool) -> Any:
     """Return numbers and times as they are, and all else as the text that a CSV file would hold."""
-    import pyarrow as pa
-    from pyarrow import types
-
     if not as_text:
         if types.is_date(column.type):
             column = column.cast(pa.timestamp("us"))
@@ -54,8 +53,6 @@ def _cells(column: Any, as_text: bool) -> Any:
 
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
-    from pyarrow import ArrowException
-
     try:
         yield
     except (ArrowException, OSError, UnicodeError) as error:

@@ -85,9 +85,6 @@ class RegularParser:
     def _parse(
         self, source: Path | bytes, lines: Lines, types: Types, is_padded: bool
     ) -> Parsed | None:
-        # pandas 3.0 can loop forever on a padded line after a bare carriage return.
-        if pd.__version__.startswith("3.0.") and (lines.has(b"\r ") or lines.has(b"\r\t")):
-            return None
         with ThreadPoolExecutor(1) as pool:
             counting = pool.submit(lines.census)
             if any("\n" in cell for row in self._layout.sample for cell in row):
@@ -129,7 +126,7 @@ class RegularParser:
                 skiprows=None if isinstance(source, bytes) else len(self._layout.top),
                 low_memory=not isinstance(source, bytes),
             )
-        except (ValueError, IndexError, OverflowError):
+        except ValueError, IndexError, OverflowError:
             return None
         if frame.shape[1] != len(self._layout.names):
             return None

@@ -63,7 +63,7 @@ def input_columns(
     return chosen
 
 
-def mostly_unique(cells: "pd.Series[Any]") -> bool:
+def mostly_unique(cells: pd.Series[Any]) -> bool:
     """Say whether the values of a text column have fewer than two rows each, on average."""
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         return True  # the reader found too many values to code
@@ -75,7 +75,7 @@ def mostly_unique(cells: "pd.Series[Any]") -> bool:
     return n_single == len(codes) >= LEAST_ROWS or (n_single > 10 and 2 * n_values > len(codes))
 
 
-def _reason(name: str, cells: "pd.Series[Any]") -> str | None:
+def _reason(name: str, cells: pd.Series[Any]) -> str | None:
     if pd.isna(cells.iat[0]) and cells.isna().all():
         return _EMPTY
     if cells.dtype.kind == "O":
@@ -85,7 +85,7 @@ def _reason(name: str, cells: "pd.Series[Any]") -> str | None:
     return _numeric_reason(name, cells.to_numpy())
 
 
-def _text_reason(cells: "pd.Series[Any]") -> str | None:
+def _text_reason(cells: pd.Series[Any]) -> str | None:
     texts = cells.cat.categories if isinstance(cells.dtype, pd.CategoricalDtype) else cells
     first = islice(filter(pd.notna, texts.array), 100)
     is_prose = np.mean([str(text).count(" ") for text in first]) >= 3
@@ -116,7 +116,7 @@ def _numeric_reason(name: str, values: Any) -> str | None:
     return "holds IDs" if is_id or is_run or is_code else None
 
 
-def _holds_serial_dates(cells: "pd.Series[Any]") -> bool:
+def _holds_serial_dates(cells: pd.Series[Any]) -> bool:
     """Know a spreadsheet's days since 1900, from 1954 to 2064, and dates such as 20240131."""
     ranges = (20_000, 60_000), (19e6, 21e6)
     return cells.dtype.kind in "if" and any(a < cells.min() <= cells.max() < b for a, b in ranges)

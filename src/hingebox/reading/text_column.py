@@ -20,7 +20,7 @@ class TextColumn(NamedTuple):
     """Each row's place in `cells`, or -1 for a gap."""
 
     @classmethod
-    def of(cls, name: str, rows: Any, pieces: Iterable[Any], gaps: Collection[str]) -> "TextColumn":
+    def of(cls, name: str, rows: Any, pieces: Iterable[Any], gaps: Collection[str]) -> TextColumn:
         """Join the cells of consecutive blocks."""
         places: dict[str, int] = {}
         raw_places: dict[str, int] = {}
@@ -39,7 +39,7 @@ class TextColumn(NamedTuple):
             codes.append(np.array([*numbers, -1], dtype=kind).take(positions))
         return cls(name, rows, list(places), np.concatenate(codes) if codes[1:] else codes[0])
 
-    def without(self, gaps: Collection[str]) -> "TextColumn":
+    def without(self, gaps: Collection[str]) -> TextColumn:
         """Turn these cells into gaps."""
         if frozenset(gaps).isdisjoint(self.cells):
             return self

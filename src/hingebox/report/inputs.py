@@ -39,7 +39,9 @@ def _describe(column: Column, cells: Floats) -> str:
     if column.kind == "category":
         commonest = np.argsort(-np.bincount(cells.astype(int)), kind="stable")[:MOST_LEVELS_SHOWN]
         n_more = len(column.levels) - len(commonest)
-        return ", ".join(map(column.describe, commonest)) + f" and {n_more:,} more" * (n_more > 0)
+        return ", ".join(map(column.describe, commonest.tolist())) + f" and {n_more:,} more" * (
+            n_more > 0
+        )
     if column.kind == "date" and np.ptp(cells) > MOST_DAYS_WITH_TIMES:
         cells = np.floor(cells)
     low, high = (column.describe(end, np.ptp(cells)) for end in (cells.min(), cells.max()))

@@ -28,7 +28,7 @@ NAME_WIDTH = 36
 def render_report(
     model: Estimator[Any],
     X: pd.DataFrame,
-    y: "pd.Series[Any]",
+    y: pd.Series[Any],
     validation: Validation | None = None,
     notes: Sequence[str] = (),
     source: str = "",
@@ -74,7 +74,7 @@ def _summaries(model: Estimator[Any]) -> list[str]:
     return list(dict.fromkeys([brief.summary(), full])) if is_wide else [full]
 
 
-def _held_out(validation: Validation, y: "pd.Series[Any]", target: Target) -> dict[str, Any]:
+def _held_out(validation: Validation, y: pd.Series[Any], target: Target) -> dict[str, Any]:
     rows = []
     if target.classes:
         numbers = encode_column(Column(target.names[0], "category", target.classes), y)

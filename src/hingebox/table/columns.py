@@ -24,7 +24,7 @@ _KINDS: dict[str, ColumnKind] = {
 
 
 def learn_column(
-    name: str, cells: "pd.Series[Any]", is_categorical: bool, used: Bools | None
+    name: str, cells: pd.Series[Any], is_categorical: bool, used: Bools | None
 ) -> tuple[Column, Floats]:
     """Describe and encode a column. Only the `used` rows contribute levels."""
     kind = "category" if is_categorical else _kind_of(name, cells)
@@ -45,7 +45,7 @@ def learn_column(
     return column, _level_numbers(column, codes, found)
 
 
-def encode_column(column: Column, cells: "pd.Series[Any]") -> Floats:
+def encode_column(column: Column, cells: pd.Series[Any]) -> Floats:
     """Encode cells as a known column. A level that it lacks becomes a gap."""
     if column.is_empty and not (column.kind == "number" and cells.dtype.kind in "iuf"):
         return np.full(len(cells), np.nan)
@@ -66,11 +66,11 @@ def encode_column(column: Column, cells: "pd.Series[Any]") -> Floats:
     return cells.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def _holds_plain_numbers(cells: "pd.Series[Any]") -> bool:
+def _holds_plain_numbers(cells: pd.Series[Any]) -> bool:
     return isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf"
 
 
-def _kind_of(name: str, cells: "pd.Series[Any]") -> ColumnKind:
+def _kind_of(name: str, cells: pd.Series[Any]) -> ColumnKind:
     if _holds_plain_numbers(cells):
         return "number"
     inferred = infer_dtype(cells.dropna() if cells.dtype == object else cells, skipna=True)
@@ -87,7 +87,7 @@ def _kind_of(name: str, cells: "pd.Series[Any]") -> ColumnKind:
     return "category" if any(isinstance(cell, str) for cell in cells) else "number"
 
 
-def _factorize(cells: "pd.Series[Any]") -> tuple[Any, list[Label]]:
+def _factorize(cells: pd.Series[Any]) -> tuple[Any, list[Label]]:
     """Return each cell's place among some labels, or -1; not every label need occur."""
     values: Any = cells.array
     is_coded = isinstance(values, pd.Categorical) and len(values.categories) <= max(
@@ -114,7 +114,7 @@ def _plain_text(label: Label) -> str:
     return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
 
 
-def _refuse_stray_words(name: str, cells: "pd.Series[Any]", found: list[Label], seen: Any) -> None:
+def _refuse_stray_words(name: str, cells: pd.Series[Any], found: list[Label], seen: Any) -> None:
     if len(found) <= NUMBERS_THAT_ARE_NOT_CODES:
         return
     is_number = pd.to_numeric(pd.Series(found, dtype=object), errors="coerce").notna().to_numpy()
@@ -128,7 +128,7 @@ def _refuse_stray_words(name: str, cells: "pd.Series[Any]", found: list[Label], 
         )
 
 
-def _days(column: Column, cells: "pd.Series[Any]") -> Floats:
+def _days(column: Column, cells: pd.Series[Any]) -> Floats:
     if cells.isna().all():
         return np.full(len(cells), np.nan)
     if cells.dtype.kind in "biuf":
@@ -146,7 +146,7 @@ def _days(column: Column, cells: "pd.Series[Any]") -> Floats:
     return days
 
 
-def _converted(column: Column, cells: "pd.Series[Any]", converted: Any) -> Any:
+def _converted(column: Column, cells: pd.Series[Any], converted: Any) -> Any:
     """Return converted cells, unless the conversion lost one."""
     lost = converted.isna().to_numpy() & cells.notna().to_numpy()
     if lost.any():

@@ -4,16 +4,15 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
+lazy import polars as pl
 
 from hingebox_reference.arrays import MAX_ROWS
 from hingebox_reference.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Fewer cells of polars text are quicker to read as Python strings than to number in polars.
 ROWS_WORTH_CODING = 2000
@@ -28,9 +27,7 @@ class RawTable:
     """The whole table, if it holds only plain numbers."""
     source: Any
 
-    def column(self, position: int) -> "pd.Series[Any]":
-        import pandas as pd
-
+    def column(self, position: int) -> pd.Series[Any]:
         if is_from(self.source, "pandas", "DataFrame"):
             return self._pandas_columns[position]
         if is_from(self.source, "polars", "DataFrame"):
@@ -48,7 +45,7 @@ class RawTable:
         )
 
     @cached_property
-    def _pandas_columns(self) -> "list[pd.Series[Any]]":
+    def _pandas_columns(self) -> list[pd.Series[Any]]:
         """Listing them all takes half as long as looking each one up."""
         return [series for _, series in self.source.items()]
 
@@ -124,10 +121,7 @@ def _frame_dtypes(X: Any) -> list[bool] | None:
     return None
 
 
-def _from_polars(series: Any) -> "pd.Series[Any]":
-    import pandas as pd
-    import polars as pl
-
+def _from_polars(series: Any) -> pd.Series[Any]:
     if series.dtype in (pl.String, pl.Categorical, pl.Enum):
         if len(series) < ROWS_WORTH_CODING:
             return pd.Series(series.to_list(), dtype=object)
@@ -138,10 +132,8 @@ def _from_polars(series: Any) -> "pd.Series[Any]":
     return pd.Series(series.to_numpy(), copy=False)
 
 
-def _typed_text(cells: NDArray[Any]) -> "pd.Series[Any]":
+def _typed_text(cells: NDArray[Any]) -> pd.Series[Any]:
     """In an array of text, columns have lost their types; numbers get theirs back."""
-    import pandas as pd
-
     try:
         return pd.Series(cells.astype(np.float64))
     except ValueError:

@@ -11,6 +11,7 @@ from hingebox.table.schema import Column, Schema, find_column
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Table
 from hingebox_reference.blocks import row_slices
 from hingebox_reference.errors import InputError
+lazy from hingebox.table.columns import encode_column, learn_column
 
 # This many cells stay in cache between two passes, or while they are transposed.
 CELLS_PER_BLOCK = 65_536
@@ -31,8 +32,6 @@ def learn_table(
         columns = tuple(map(Column, names)) if raw.names else _unnamed_columns(n_columns)
         values = _by_column(raw.numbers)
     else:
-        from hingebox.table.columns import learn_column
-
         values, learned = np.empty((n_rows, n_columns), order="F"), []
         for at, name in enumerate(names):
             is_categorical = at in declared or raw.is_categorical(at)
@@ -52,8 +51,6 @@ def encode_table(schema: Schema, X: Any, owner: str) -> Floats:
         numbers = raw.numbers if positions is None else raw.numbers[:, positions]
         values = np.require(numbers, np.float64, "A")
     else:
-        from hingebox.table.columns import encode_column
-
         values = np.empty((raw.shape[0], len(columns)), order="F")
         for at, column in enumerate(columns):
             values[:, at] = encode_column(column, raw.column(positions[at] if positions else at))

@@ -69,11 +69,11 @@ class Schema(NamedTuple):
         names = ", ".join(self.columns[at].name for at in columns)
         return paragraph(f"Left out, for {reason}: {names}.")
 
-    def with_names(self, names: list[str]) -> "Schema":
+    def with_names(self, names: list[str]) -> Schema:
         pairs = zip(self.columns, names, strict=True)
         return self._replace(columns=tuple(column._replace(name=name) for column, name in pairs))
 
-    def with_short_names(self, most: int) -> "Schema":
+    def with_short_names(self, most: int) -> Schema:
         return self.with_names(short_names(self.names, most))
 
     def describe_rows(self) -> str:

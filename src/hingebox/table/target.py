@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
+lazy from sklearn.exceptions import DataConversionWarning
 
 from hingebox.table.frames import as_array
 from hingebox.table.inputs import check_magnitudes
@@ -111,8 +113,6 @@ def _response_array(y: Any, n_rows: int, allow_several: bool) -> NDArray[Any]:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     array = as_array(y, "y")
     if array.ndim == 2 and array.shape[1] == 1 and not allow_several:
-        from sklearn.exceptions import DataConversionWarning
-
         message = "A column-vector y was passed when a 1d array was expected."
         warnings.warn(message, DataConversionWarning, stacklevel=5)
         array = array[:, 0]
@@ -135,8 +135,6 @@ def _response_names(y: Any, array: NDArray[Any]) -> tuple[str, ...]:
 def _as_floats(array: NDArray[Any], subject: str) -> Floats:
     if array.dtype.kind in "biuf":
         return np.require(array, np.float64, "A")
-    import pandas as pd
-
     cells = array.astype(object).ravel() if array.dtype.kind not in "mM" else array.astype(str)
     numbers = np.asarray(pd.to_numeric(pd.Series(cells), errors="coerce"), dtype=np.float64)
     lost = np.isnan(numbers) & ~pd.isna(cells)
@@ -149,8 +147,6 @@ def _as_floats(array: NDArray[Any], subject: str) -> Floats:
 
 def _distinct(array: NDArray[Any]) -> tuple[list[Label], Ints]:
     """Return the different labels, and each row's place among them; -1 for a gap."""
-    import pandas as pd
-
     codes, found = pd.factorize(array.astype(object) if array.dtype.kind in "US" else array)
     return [as_label(value) for value in found], codes.astype(np.int64, copy=False)
 
