@@ -54,7 +54,8 @@ static void retire(struct hb_block *blocks, bool keep_huge) {
 }
 
 void hb_recycle(int change) {
-    if (!(n_recyclers += change)) retire(atomic_exchange(&idle_blocks, NULL), false);
+    if (atomic_fetch_add(&n_recyclers, change) == -change)
+        retire(atomic_exchange(&idle_blocks, NULL), false);
 }
 
 /* Return the smallest idle block that is large enough. If none suits, they are all freed, so that
