@@ -1,7 +1,6 @@
 # Every target sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-KERNELS := backends/hingebox_backends/_kernels.abi3.so
 C_SOURCES := $(wildcard backends/c/*/*.c)
 C_HEADERS := $(wildcard backends/c/*.h backends/c/*/*.h backends/c/*/*.inc)
 C_WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wno-missing-field-initializers -Werror
@@ -9,7 +8,7 @@ export HINGEBOX_REQUIRE_C := 1
 
 .PHONY: install demo test lint c-warnings vectors benchmark clean
 
-install: $(KERNELS)
+install: .venv/compiled
 
 demo: install
 	$(BIN)/hingebox demo
@@ -35,12 +34,13 @@ benchmark: install
 	$(BIN)/python -m benchmarks $(ONLY)
 
 clean:
-	rm -rf .venv build dist src/*.egg-info $(KERNELS)
+	rm -rf .venv build dist src/*.egg-info backends/hingebox_backends/*.so
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -qq -e ".[dev]"
 	touch $@
 
-$(KERNELS): .venv/installed backends/build_kernels.py $(C_SOURCES) $(C_HEADERS)
+.venv/compiled: .venv/installed backends/build_kernels.py $(C_SOURCES) $(C_HEADERS)
 	$(BIN)/python setup.py -q build_ext --inplace --force
+	touch $@
