@@ -64,6 +64,8 @@ def beside_ema() -> Iterator[list[str]]:
         curves = {name: (x.table["coverage"], x.table["mean"]) for name, x in ours.items()}
         for name, curve in ({EMA: (peer["coverage"], peer["density"])} | curves).items():
             coverages[name].append([coverage_at(least, *curve) for least in DENSITIES])
+    if not coverages:
+        raise SystemExit("EMA Workbench failed on every table. This needs its version 3.")
     for name, found in coverages.items():
         leads = np.subtract(found, coverages[EMA])
         figures = np.mean(found, axis=0), (leads < -0.02).sum(axis=0), (leads > 0.02).sum(axis=0)

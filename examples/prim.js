@@ -511,7 +511,8 @@ function byHand(plainJob, rows, { covered, rotated, step, permutations, resample
 
   const floor = lowest(seen.map((row) => row.z));
   const excess = (some) => sum(some, (row) => row.w * (row.z - floor));
-  const coverage = (some) => (excess(seen) ? excess(some) / excess(seen) : 0);
+  const coverage = (some) =>
+    excess(seen) ? excess(some) / excess(seen) : ((origin > 0) * weight(some)) / weight(seen);
 
   const standing = ({ rows: held, weights: n }, k) =>
     (mean(held[k]) - mean(held[0])) * Math.sqrt(n[k] / (n[0] - n[k]));

@@ -19,7 +19,7 @@ if peer == "platypus":
     start = lambda X, y: Prim(X, 1.0 * y, 0.5, ">", peel_alpha=0.05)
 else:
     from ema_workbench.analysis.prim import Prim
-    start = lambda X, y: Prim(X, y, threshold=0.5, peel_alpha=0.05)
+    start = lambda X, y: Prim(X, y, peel_alpha=0.05)
 results = []
 for path in paths:
     X = pd.read_csv(path, float_precision="round_trip")

@@ -69,6 +69,10 @@ def test_no_positive_rows_give_no_box_and_a_plain_message():
         peel(X, y).select(min_mean=0.5)
 
 
+def test_where_every_row_is_of_interest_the_first_box_covers_them_all():
+    assert peel(uniform(50, 2), np.ones(50)).select(min_mean=0.8).coverage == 1.0
+
+
 def test_a_constant_column_ends_at_once():
     with pytest.raises(InputError, match="inputs are constant"):
         peel(np.ones((50, 1)), np.arange(50) % 2).select(min_mean=0.8)

@@ -21,7 +21,7 @@ class Totals(NamedTuple):
     def coverage(self, weights: Floats, excess: Floats) -> Floats:
         """Return the shares of that sum in boxes of some weights and mean excesses."""
         if not self.excess:
-            return 0.0 * weights
+            return weights / self.weight * (self.lowest > 0)
         # 49 * (1 / 49) is just under 1, and a count should stay whole.
         sums = weights * excess
         sums = np.where(np.abs(sums - np.rint(sums)) < ROUNDING * sums, np.rint(sums), sums)

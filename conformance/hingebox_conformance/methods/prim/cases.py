@@ -195,6 +195,8 @@ def _by_hand_cases() -> Iterator[Described]:
 
     low = asked(_inputs(X, y, direction="min"), covered=(int(y.argmax()), *range(5)))
     yield "excluded rows", "P15 P16", "coverage as a share of the open rows, or from 0", low
+    ones = _inputs(X[:9], np.ones(9))._replace(by_hand=ByHand(0))
+    yield "only ones", "P15", "a coverage of 0 where every row is of interest", ones
     last = _inputs(X, y)._replace(by_hand=ByHand(99))
     yield "a step past the last", "P16", "reading beyond the trajectory", last
     hits = _inputs(X, 2 + 3 * (y > 0.4), design_effect=1.7)
