@@ -5,7 +5,8 @@
 /* Add entries from *at to the part, and put it in the batch wherever the value changes, until the
  * batch is nearly full or `end` is reached. Return the size of the batch. `held` sums are kept in
  * registers: 2, FEW_SUMS, or none if there are more. */
-HB_INLINE int fill(grower *g, const entry *entries, int64_t *at, int64_t end, int held) {
+HB_INLINE int fill(grower *g, const entry *entries, int64_t *at, int64_t end, int held,
+                   bool is_large) {
     static const double shares[FEW_SUMS][FEW_SUMS] = {{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}};
     double *batch = g->batch, *part = g->part, sums[FEW_SUMS];
     const duo *duos = g->duos;
@@ -15,6 +16,7 @@ HB_INLINE int fill(grower *g, const entry *entries, int64_t *at, int64_t end, in
         int64_t stop = hb_imin(end, i + BATCH - count);
 #pragma GCC unroll 4
         for (; i < stop; i++) {
+            if (is_large) __builtin_prefetch(duos + (uint32_t)entries[i + LOOK_AHEAD].place);
             duo added = duos[entries[i].place];
             bool is_cut = entries[i].rank != entries[i + 1].rank;
             if (held == 2) {
@@ -36,10 +38,10 @@ HB_INLINE int fill(grower *g, const entry *entries, int64_t *at, int64_t end, in
     return (int)count;
 }
 
-static int fill_batch(grower *g, const entry *entries, int64_t *at, int64_t end) {
-    return g->width == 2          ? fill(g, entries, at, end, 2)
-           : g->width <= FEW_SUMS ? fill(g, entries, at, end, FEW_SUMS)
-                                  : fill(g, entries, at, end, 0);
+HB_INLINE int fill_batch(grower *g, const entry *entries, int64_t *at, int64_t end, bool is_large) {
+    return g->width == 2          ? fill(g, entries, at, end, 2, is_large)
+           : g->width <= FEW_SUMS ? fill(g, entries, at, end, FEW_SUMS, is_large)
+                                  : fill(g, entries, at, end, 0, is_large);
 }
 
 /* Try each cut of `count` entries. The left side starts as g->part, of weight `left`. */
@@ -54,7 +56,8 @@ static bool scan(grower *g, int32_t column, int64_t count, double left, const do
 
     for (int64_t at = first; at < end;) {
         int64_t below = at;
-        int size = fill_batch(g, entries, &at, end);
+        int size = count > ROWS_IN_CACHE ? fill_batch(g, entries, &at, end, true)
+                                         : fill_batch(g, entries, &at, end, false);
         if (!hb_cart_score_batch(g, whole, size, found)) continue;
         if (found->number < 0) return true;
         for (int64_t passed = 0;; below++) {

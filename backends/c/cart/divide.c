@@ -27,6 +27,8 @@ static void divide(entry *entries, int64_t count, const int32_t *new_places, int
     int64_t n_left = 0;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++) {
+        if (count > 4 * ROWS_IN_CACHE)
+            __builtin_prefetch(new_places + (uint32_t)entries[i + LOOK_AHEAD].place);
         int32_t place = new_places[entries[i].place];
         entry moved = {place, entries[i].rank};
         memcpy(entries + n_left, &moved, sizeof moved);

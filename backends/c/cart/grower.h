@@ -15,6 +15,9 @@
 
 enum { BATCH = 256, MAX_EXACT_LEVELS = 12, MAX_SWEEPS = 10, GAP_RANK = INT32_MAX };
 enum { FEW_SUMS = 4, ROWS_WORTH_A_POLL = 2000 };
+/* Places come in no order, so in a node larger than the cache each would be waited for. The entries
+ * end with LOOK_AHEAD spare ones. */
+enum { ROWS_IN_CACHE = 30000, LOOK_AHEAD = 48 };
 
 /* Equal values have equal ranks; a level's rank is its number. */
 typedef struct {

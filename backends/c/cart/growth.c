@@ -33,6 +33,8 @@ static bool mark_sides(grower *g, int64_t split, double *sent) {
         }
         double weight = 0.0;
         for (; i < end; i++) {
+            if (count > ROWS_IN_CACHE)
+                __builtin_prefetch(g->weights + (uint32_t)entries[i + LOOK_AHEAD].place);
             sides[entries[i].place] = (uint8_t)side;
             weight += g->weights[entries[i].place];
         }
@@ -44,8 +46,10 @@ static bool mark_sides(grower *g, int64_t split, double *sent) {
 static bool decides_test_rows(const grower *g, const pending *own, int64_t split) {
     const double *x = g->problem.table + g->tree.columns[split] * g->problem.n_rows;
     bool decides = true;
-    for (int64_t i = own->test_start; i < own->test_end; i++)
+    for (int64_t i = own->test_start; i < own->test_end; i++) {
+        if (i + LOOK_AHEAD < own->test_end) __builtin_prefetch(x + g->test[i + LOOK_AHEAD]);
         decides &= hb_cart_side_of(&g->tree, split, x[g->test[i]]) != HB_CART_UNDECIDED;
+    }
     return decides;
 }
 
@@ -92,6 +96,10 @@ static duo test_losses(const grower *g, const pending *own, double prediction) {
     const hb_cart_problem *p = &g->problem;
     duo total = {0.0, 0.0};
     for (int64_t i = own->test_start; i < own->test_end; i++) {
+        if (i + LOOK_AHEAD < own->test_end) {
+            __builtin_prefetch(p->y + g->test[i + LOOK_AHEAD]);
+            __builtin_prefetch(p->weights + g->test[i + LOOK_AHEAD]);
+        }
         double y = p->y[g->test[i]], weight = p->weights[g->test[i]];
         double loss = p->n_classes ? p->costs[(int64_t)y * p->n_classes + (int64_t)prediction]
                                    : hb_square(y - prediction);

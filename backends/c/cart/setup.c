@@ -47,7 +47,7 @@ static void allocate_scratch(grower *g) {
     const hb_cart_problem *p = &g->problem;
     hb_arena *arena = &g->arena;
     int64_t n = g->n_places, width = hb_imax(FEW_SUMS, p->n_classes), n_groups = 0;
-    g->entries = HB_NEW(arena, entry, n * p->n_columns);
+    g->entries = HB_NEW(arena, entry, n * p->n_columns + LOOK_AHEAD);
     g->spare = HB_NEW(arena, entry, n + 1);
     g->y = HB_NEW(arena, double, n);
     g->weights = HB_NEW(arena, double, n);
