@@ -1,7 +1,5 @@
 """CART beside R's rpart and scikit-learn's trees, on the same rows and with the same settings."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -24,19 +22,6 @@ weights <- train$w; train$w <- NULL
 fit <- function(...) rpart(y ~ ., train, weights, cp = 0, maxcompete = 0, {options} ...)
 emit("growth", seconds(function() fit(xval = 0, maxsurrogate = 0), {budget}))
 emit("defaults", seconds(function() fit(xval = 10, maxsurrogate = 5), 0.3))
-"""
-
-PEAK_MEMORY = """
-import resource, sys
-from benchmarks.support.measure import seconds
-from benchmarks.support.simulated import simulate
-from hingebox import CARTRegressor
-X, y, _ = simulate("friedman", int(sys.argv[1]), 10, seed=0)
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
-model = CARTRegressor(ccp_alpha=0.0).fit(X[:100], y[:100])
-before = peak()
-elapsed = seconds(lambda: model.fit(X, y), least=3 if len(X) < 5e6 else 1)
-print(elapsed, peak() - before)
 """
 
 
@@ -83,16 +68,8 @@ def beside_scikit_learn() -> Iterator[list[object]]:
         yield [name, duration(ours), duration(theirs), f"{theirs / ours:.1f}"]
 
 
-def growth_with_rows(n_rows: int) -> list[object]:
-    command = [sys.executable, "-c", PEAK_MEMORY, str(n_rows)]
-    elapsed, peak = map(float, subprocess.check_output(command).split())
-    return [f"{n_rows:,} x 10", duration(elapsed), f"{peak:,.0f} MiB"]
-
-
 def main() -> None:
     jobs = [(kind, n_rows) for n_rows in (100_000, 100) for kind in KINDS]
     header = ["Data", "Target", "Growth, hingebox / rpart", "Ratio", "Defaults", "Ratio"]
     print_table(header, (beside_rpart(*job) for job in jobs))
     print_table(["Unpruned tree", "hingebox", "scikit-learn", "Ratio"], beside_scikit_learn())
-    sizes = map(growth_with_rows, (100_000, 1_000_000, 10_000_000))
-    print_table(["Growth with surrogates", "Time", "Memory beyond the table"], sizes)

@@ -3,7 +3,7 @@
 #include "common/numbers.h"
 #include "common/team.h"
 
-enum { BLOCK = 128, ROWS_PER_TASK = 64 * BLOCK, STEPS_PER_SIFTING = 3 };
+enum { BLOCK = 128, ROWS_PER_TASK = 64 * BLOCK, STEPS_PER_SIFTING = 4 };
 
 /* A node as the fast walk reads it. A leaf is its own child, and a NaN cut means "ask the tree". */
 typedef struct {
@@ -69,12 +69,16 @@ static void walk_block(const walk *job, int64_t start, int64_t end) {
                            hb_cart_route(job->tree, nodes[i], cells[i], job->column_step);
                 nodes[i] = at->children[side];
             }
+        /* Reading these first keeps each store's address from waiting on a node. */
+        uint8_t goes_on[BLOCK];
+        for (int64_t i = 0; i < count; i++) goes_on[i] = (uint8_t)steps[nodes[i]].is_inner;
+        for (int64_t i = 0; i < count; i++) job->leaves[rows[i]] = nodes[i];
         int64_t kept = 0;
         for (int64_t i = 0; i < count; i++) {
-            int32_t node = nodes[kept] = nodes[i];
-            job->leaves[rows[kept] = rows[i]] = node;
+            nodes[kept] = nodes[i];
+            rows[kept] = rows[i];
             cells[kept] = cells[i];
-            kept += steps[node].is_inner;
+            kept += goes_on[i];
         }
         count = kept;
     }
