@@ -56,7 +56,8 @@ def draw(measured: list[list[object]]) -> None:
         ax.plot(
             [ratio for ratio, _ in points], heights, "os^D"[at % 4], color=colours[at], label=name
         )
-    peers = {row[0]: str(row[4]).partition("(")[2][:-1] for row in measured if row[-1]}
+    beaten = sorted({(row[0], str(row[4]).partition("(")[2][:-1]) for row in measured if row[-1]})
+    peers = {key: " or ".join(name for own, name in beaten if own == key) for key in methods}
     ax.axvline(1.0, color=MUTED)
     ax.set(xscale="log", xlabel="times as fast as the peer (defaults, one thread)")
     ax.set_yticks(range(len(methods)), [f"{method} / {peers[method]}" for method in methods])
