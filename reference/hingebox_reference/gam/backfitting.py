@@ -34,7 +34,10 @@ def backfit(
     information = np.array([predictor.information() for predictor in predictors])
     n_rows = max(len(total.T), round(predictors[0].scales.n_rows))
     n_terms = predictors[0].design.n_terms
-    history = History(n_rows * len(predictors), coef.size, total.size, enough)
+    sizes = len(predictors), n_rows, n_terms
+    # The first leap follows the second sweep. If any core is cheap by then, no history is needed.
+    is_small = core_cost(coef.size, *sizes) <= min(2, MOST_CORE_COST)
+    history = None if is_small else History(n_rows * len(predictors), coef.size, total.size, enough)
     movement, stretch = 0.0, 1.0
     for n_sweeps in range(1, MAX_SWEEPS + 1):
         change = _sweep(predictors, quadratic, residuals, tie_tolerance)
@@ -51,20 +54,24 @@ def backfit(
 
         residuals -= fall
         position = Position(coef, information, penalties, residuals)
-        history.add(step, change, fall, position)
-        if n_sweeps > 1:
+        if history:
+            history.add(step, change, fall, position)
+        if n_sweeps == 1:
+            continue
+        leap = None
+        if history:
             amounts = history.best_amounts(position)
             stretch = max(stretch, float(abs(amounts).max(initial=0.0)))
             # Stretching a sweep far magnifies its errors, and foretells many more sweeps.
-            if core_cost(position, n_rows, n_terms) <= min(n_sweeps * stretch, MOST_CORE_COST):
-                step, change = core_leap(predictors, quadratic, position)
-            else:
-                step, change = history.leap(amounts, position)
-            coef += step
-            total += change
-            residuals -= quadratic.times(change)
-            for predictor, own in zip(predictors, coef, strict=True):
-                predictor.coef[:] = own
+            cost = core_cost(int(np.count_nonzero(position.core)), *sizes)
+            if cost > min(n_sweeps * stretch, MOST_CORE_COST):
+                leap = history.leap(amounts, position)
+        step, change = leap or core_leap(predictors, quadratic, position)
+        coef += step
+        total += change
+        residuals -= quadratic.times(change)
+        for predictor, own in zip(predictors, coef, strict=True):
+            predictor.coef[:] = own
     return Backfit(total, movement, MAX_SWEEPS, False)
 
 

@@ -39,10 +39,9 @@ class Position(NamedTuple):
         return self.information > CORE_SHARE * self.penalties
 
 
-def core_cost(position: Position, n_rows: int, n_terms: int) -> float:
-    """Return the work of a leap over the core, in sweeps."""
-    size = int(np.count_nonzero(position.core))
-    sweep = len(position.coef) * (WORK_PER_SWEEP + WORK_PER_CELL * n_rows * n_terms)
+def core_cost(size: int, n_predictors: int, n_rows: int, n_terms: int) -> float:
+    """Return the work of a leap over a core of some size, in sweeps."""
+    sweep = n_predictors * (WORK_PER_SWEEP + WORK_PER_CELL * n_rows * n_terms)
     return (n_rows + size) * size**2 / sweep
 
 

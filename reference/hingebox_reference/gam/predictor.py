@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hingebox_reference.arrays import Bools, Floats
 from hingebox_reference.gam import lines, smoothers
 from hingebox_reference.gam.design import Design
-from hingebox_reference.gam.kernels import GamKernels, Sweep
+from hingebox_reference.gam.kernels import GamKernels, Smoothers, Sweep
 from hingebox_reference.gam.smoothers import Scales, Spectrum
 
 BENT_DF = 0.26
@@ -41,7 +41,7 @@ class Predictor:
 
         `are_even` says that they are a multiple of the rows' own, for which the bases were made.
         """
-        self.weights = weights
+        self.weights, self._ladders = weights, dict[int, Smoothers]()
         self.products = lines.weighted_products(self.design.joint, weights)
         self._root = lines.inverse_root(self.products, self.joint_penalties)
         old, self.spectra = self.spectra, []
@@ -66,16 +66,7 @@ class Predictor:
 
     def begin_step(self, dispersion: float | None) -> None:
         """With a dispersion, the coming sweeps choose the penalties that are left to the data."""
-        self._smoothers = [
-            smoothers.fixed_smoothers(spectrum, penalties)
-            if dispersion is None or not goals.is_auto.any()
-            else smoothers.searching_smoothers(
-                spectrum, penalties, goals, self.scales.level, dispersion
-            )
-            for spectrum, penalties, goals in zip(
-                self.spectra, self.batch_penalties, self.goals, strict=True
-            )
-        ]
+        self._smoothers = [self._offer(at, dispersion) for at in range(len(self.goals))]
         self._line_price = dispersion if self.design.charges.any() else None
 
     def sweep(self, residuals: Floats, tie_tolerance: float) -> Floats:
@@ -142,6 +133,16 @@ class Predictor:
     def df(self) -> float:
         by_batch = (self.batch_df(at).sum() for at in range(len(self.spectra)))
         return float(self.joint_df().sum() + sum(by_batch))
+
+    def _offer(self, at: int, dispersion: float | None) -> Smoothers:
+        spectrum, penalties, goals = self.spectra[at], self.batch_penalties[at], self.goals[at]
+        if dispersion is None or not goals.is_auto.any():
+            return smoothers.fixed_smoothers(spectrum, penalties)
+        if at not in self._ladders:
+            level = self.scales.level
+            self._ladders[at] = smoothers.searching_smoothers(spectrum, penalties, goals, level)
+        directions, information, ladders, costs = self._ladders[at]
+        return Smoothers(directions, information, ladders, dispersion * costs)
 
     def _split(self, items: NDArray[Any]) -> list[NDArray[Any]]:
         """Return views of the joint columns' items, and of each batch's as terms by directions."""

@@ -145,13 +145,13 @@ def fixed_smoothers(spectrum: Spectrum, penalties: Floats) -> Smoothers:
 
 
 def searching_smoothers(
-    spectrum: Spectrum, penalties: Floats, goals: Goals, level: float, dispersion: float
+    spectrum: Spectrum, penalties: Floats, goals: Goals, level: float
 ) -> Smoothers:
-    """Offer the whole ladder, at the costs that make a sweep maximize the marginal likelihood."""
+    """Offer the whole ladder. Times the dispersion, the costs give the marginal likelihood."""
     ladders = np.maximum(level * LADDER, goals.least_penalty[:, None])
     ladders = np.where(goals.is_auto[:, None], ladders, penalties[:, None])
     costs = np.log1p(spectrum.information[:, None] / ladders[..., None]).sum(axis=2)
-    return Smoothers(spectrum.directions, spectrum.information, ladders, dispersion * costs)
+    return Smoothers(spectrum.directions, spectrum.information, ladders, costs)
 
 
 def trace(information: Floats, penalties: Floats) -> Floats:
