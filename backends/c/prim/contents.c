@@ -35,12 +35,30 @@ static inline void count_rows(hb_prim_contents *box, const int32_t *rows, int64_
     box->total = total;
 }
 
-static void drop_departed(hb_prim_contents *box) {
-    int32_t *rows = box->rows;
+static int64_t drop_departed(const hb_prim_contents *box, int32_t *rows, int64_t n_listed) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < n_listed; i++) count += hb_prim_counts(box, rows[count] = rows[i]);
+    return count;
+}
+
+/* Most peels take the lowest row, so keep a short list of those below halfway to the mean. */
+static void list_low_rows(hb_prim_contents *box) {
+    const double *response = box->problem->response;
+    double bar = box->origin + (box->lowest + box->mean) / 2;
     int64_t count = 0;
     for (int64_t i = 0, n_listed = box->n_listed; i < n_listed; i++)
-        count += hb_prim_counts(box, rows[count] = rows[i]);
-    box->n_listed = count;
+        if (response[box->rows[i]] <= bar) box->low_rows[count++] = box->rows[i];
+    box->n_low = count;
+}
+
+/* Return whether the short list still had the lowest row. */
+static bool find_lowest(hb_prim_contents *box) {
+    const double *response = box->problem->response;
+    box->n_low = drop_departed(box, box->low_rows, box->n_low);
+    double lowest = INFINITY;
+    for (const int32_t *row = box->low_rows; row < box->low_rows + box->n_low; row++)
+        if (response[*row] < lowest) lowest = response[box->lowest_row = *row];
+    return box->n_low > 0;
 }
 
 static void find_extremes(hb_prim_contents *box) {
@@ -96,7 +114,7 @@ int hb_prim_fill(hb_prim_contents *box, const hb_prim_problem *problem, const hb
     int64_t n = problem->n_rows, count = 0;
     *box = (hb_prim_contents){problem, bins};
     /* malloc keeps one large block for the next call, but gives several back to the system. */
-    size_t per_row = sizeof(hb_prim_tally) + 2 * sizeof(int32_t) + sizeof(uint8_t);
+    size_t per_row = sizeof(hb_prim_tally) + 3 * sizeof(int32_t) + sizeof(uint8_t);
     hb_prim_tally *block = hb_allocate(arena, n + 1, per_row, false);
     /* The spare room makes any byte a safe number for a bin. */
     box->by_bin = HB_ZEROS(arena, hb_prim_tally, problem->n_columns * bins->count + UINT8_MAX);
@@ -104,7 +122,8 @@ int hb_prim_fill(hb_prim_contents *box, const hb_prim_problem *problem, const hb
     block[0] = (hb_prim_tally){0};
     box->by_row = block + 1;
     int32_t *rows = box->rows = (int32_t *)(box->by_row + n);
-    box->exits = rows + n;
+    box->low_rows = rows + n;
+    box->exits = rows + 2 * n;
     uint8_t *flags = box->flags = (uint8_t *)(box->exits + n);
     const double *weights = problem->weights;
     bool are_weights = true;
@@ -128,6 +147,8 @@ void hb_prim_remove(hb_prim_contents *box, const hb_prim_sorted *column, int64_t
         int64_t n_counted = 0, n_followed = 0;
         for (int64_t place = first; place < hb_imin(first + BATCH, end); place++) {
             int64_t row = hb_prim_row(&sorted, place);
+            if (place + LOOK_AHEAD < end)
+                __builtin_prefetch(flags + hb_prim_row(&sorted, place + LOOK_AHEAD), 1);
             counted[n_counted] = followed[n_followed] = (int32_t)row;
             n_counted += flags[row] & HB_PRIM_COUNTS;
             n_followed += flags[row] / HB_PRIM_IS_FOLLOWED;
@@ -140,15 +161,17 @@ void hb_prim_remove(hb_prim_contents *box, const hb_prim_sorted *column, int64_t
 
 void hb_prim_measure(hb_prim_contents *box) {
     box->step++;
-    if (!hb_prim_counts(box, box->lowest_row) || !hb_prim_counts(box, box->highest_row)) {
-        drop_departed(box);
+    bool has_lowest = hb_prim_counts(box, box->lowest_row) || find_lowest(box);
+    if (!has_lowest || !hb_prim_counts(box, box->highest_row)) {
+        box->n_listed = drop_departed(box, box->rows, box->n_listed);
         find_extremes(box);
     }
     read_figures(box);
+    if (!has_lowest) list_low_rows(box);
     double least = ldexp(1.0, TOTAL_BITS - SPARE_BITS), excess = box->mean - box->lowest;
     if (box->weight >= least * box->weight_unit && box->weight * excess >= least * box->sum_unit)
         return;
-    drop_departed(box);
+    box->n_listed = drop_departed(box, box->rows, box->n_listed);
     count_afresh(box);
     read_figures(box);
 }

@@ -22,7 +22,8 @@ typedef struct {
     uint8_t *flags; /* small enough to stay in a cache, so that a row that has left costs little */
     int32_t *exits; /* for a followed row that has left, the step at which it was last in */
     int32_t step, *rows; /* those that count, and some that have since left */
-    int64_t n_listed, lowest_row, highest_row;
+    int32_t *low_rows;   /* likewise, but only up to some response: the next to be the lowest */
+    int64_t n_listed, n_low, lowest_row, highest_row;
     double origin, weight_unit, sum_unit;
     double weight, mean, lowest, highest; /* the last three are measured from the origin */
 } hb_prim_contents;
