@@ -23,8 +23,8 @@ LINK_RIDGES, MANY_CLASSES_RIDGES = (1e-6, 1e-2), (1e-3, 0.3)
 CLASS_CAUTION = 0.5
 # After this many steps the penalties stay as they are, so that the fit is sure to converge.
 SEARCH_STEPS = 25
-# The search ends with a step that moves less than this many dispersions.
-SEARCH_MOVEMENT = 0.1
+# The search ends with a step that moves less than this many dispersions: what noise moves one df.
+SEARCH_MOVEMENT = 1.0
 # Matching df ends when the steps grow again from so small a one, or for the third time. They are
 # then chasing a separated outlier, and each turn of that chase magnifies rounding error.
 MATCH_MOVEMENT, MOST_RELAPSES = 1e-3, 3
