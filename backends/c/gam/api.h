@@ -1,6 +1,6 @@
 /* GAM (spec/gam.md). */
 
-enum { HB_GAM_MOMENTS = 7 };
+enum { HB_GAM_MOMENTS = 7, HB_GAM_MOST_LINES = 48 };
 
 /* Curves, end to end. `layout` has five numbers for each: its column, its knots (0 for levels), its
  * functions, the controls of one function, and whether it is cyclic. `numbers` holds, for each in
@@ -59,6 +59,17 @@ int hb_gam_bases(const hb_gam_splines *splines, int64_t n_cells, const double *m
 /* G6: write the falling eigenvalues of symmetric matrices, and their eigenvectors as columns. */
 int hb_gam_diagonalize(int64_t count, int64_t size, const double *matrices, int n_threads,
                        double *values, double *vectors);
+
+/* G8: write the inverse of Cholesky's factor of the products plus the penalties. A column with an
+ * infinite penalty gets zeros. `size` is at most HB_GAM_MOST_LINES. */
+int hb_gam_inverse_root(int64_t size, const double *products, const double *penalties,
+                        double *root);
+
+/* G9: update the penalties of the columns that have a price. Write a root of the new inverse, and
+ * its number of rows; it needs room for 2 * size of them. */
+int hb_gam_choose_penalties(int64_t size, const double *products, const double *sums,
+                            const double *prices, const double *least, double *penalties,
+                            double *root, int64_t *n_rows);
 
 /* G8: smooth each term's partial residuals in turn. Updates coef, residuals and change, and writes
  * each term's chosen penalty. */

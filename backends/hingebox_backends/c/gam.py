@@ -34,6 +34,14 @@ def _rows(rows: Rows, *by_row: Floats) -> list[Any]:
     return [(*shape, rows.n_cells, pointer(rows.cells, "int32_t"), places)]
 
 
+def _is_small(products: Floats, *by_column: Floats) -> bool:
+    """BLAS is quicker on a larger system."""
+    size = len(products)
+    if products.shape != (size, size) or any(array.shape != (size,) for array in by_column):
+        raise ValueError("The arrays by column do not match the products")
+    return bool(size <= lib.HB_GAM_MOST_LINES)
+
+
 class CKernels:
     def __init__(self, n_threads: int = 1) -> None:
         self._n_threads = n_threads
@@ -72,6 +80,24 @@ class CKernels:
         out = pointer(values), pointer(vectors)
         check(lib.hb_gam_diagonalize(count, size, pointer(matrices), self._n_threads, *out))
         return values, vectors
+
+    def inverse_root(self, products: Floats, penalties: Floats) -> Floats:
+        if not _is_small(products, penalties):
+            return NumpyKernels.inverse_root(products, penalties)
+        root = np.empty(products.shape)
+        check(lib.hb_gam_inverse_root(len(root), *map(pointer, (products, penalties, root))))
+        return root
+
+    def choose_penalties(
+        self, products: Floats, sums: Floats, penalties: Floats, prices: Floats, least: Floats
+    ) -> tuple[Floats, Floats]:
+        if not _is_small(products, sums, penalties, prices, least):
+            return NumpyKernels.choose_penalties(products, sums, penalties, prices, least)
+        size, chosen, n_rows = len(products), penalties.copy(), ffi.new("int64_t *")
+        root = np.empty((2 * size, size))
+        arrays = map(pointer, (products, sums, prices, least, chosen, root))
+        check(lib.hb_gam_choose_penalties(size, *arrays, n_rows))
+        return chosen, root[: n_rows[0]]
 
     def sweep(self, rows: Rows, smoothers: Smoothers, coef: Floats, state: Sweep) -> Floats:
         if rows.dense is not None:

@@ -8,7 +8,6 @@ from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.gam.curves import Bundle, Shape
 from hingebox_reference.gam.design import Design, build_design
 from hingebox_reference.gam.kernels import GamKernels
-from hingebox_reference.gam.lines import inverse_root
 from hingebox_reference.gam.model import GamModel, Term, Uncertainty
 from hingebox_reference.gam.predictor import Predictor
 from hingebox_reference.gam.response import Response
@@ -107,7 +106,7 @@ def _summarize_rows(
         joint *= roots
         products[1:, 1:] += joint @ joint.T
         products[1:, 0] += joint @ roots
-    root = inverse_root(products, penalties)
+    root = kernels.inverse_root(products, penalties)
     return root[np.tri(len(root), dtype=bool)], np.sqrt(squares / weights.sum()).tolist()
 
 

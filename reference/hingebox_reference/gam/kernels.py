@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.gam import lines
 from hingebox_reference.gam.curves import Bundle, bernstein, curve_values, locate
 from hingebox_reference.gam.splines import Spline, spline_basis
 from hingebox_reference.ties import first_highest
@@ -24,6 +25,8 @@ class Rows(NamedTuple):
     """For a batch of one surface, in place of the cells: its basis functions by rows."""
 
     def take(self, rows: slice) -> Rows:
+        if rows.start == 0 and rows.stop >= self.cells.shape[1] and self.dense is None:
+            return self
         places, dense = (
             None if array is None else array[:, rows].copy() for array in (self.places, self.dense)
         )
@@ -66,6 +69,14 @@ class GamKernels(Protocol):
     def diagonalize(self, matrices: Floats) -> tuple[Floats, Floats]:
         """Return symmetric matrices' eigenvalues, falling, and their eigenvectors as columns."""
 
+    def inverse_root(self, products: Floats, penalties: Floats) -> Floats:
+        """See `lines.inverse_root`."""
+
+    def choose_penalties(
+        self, products: Floats, sums: Floats, penalties: Floats, prices: Floats, least: Floats
+    ) -> tuple[Floats, Floats]:
+        """See `lines.choose_penalties`."""
+
     def sweep(self, rows: Rows, smoothers: Smoothers, coef: Floats, state: Sweep) -> Floats:
         """Smooth each term's partial residuals in turn (G8); return the chosen penalties."""
 
@@ -77,6 +88,9 @@ class GamKernels(Protocol):
 
 
 class NumpyKernels:
+    inverse_root = staticmethod(lines.inverse_root)
+    choose_penalties = staticmethod(lines.choose_penalties)
+
     def locate(self, bundle: Bundle, values: Floats, n_cells: int) -> Rows:
         cells = np.full((len(bundle.curves), len(values)), n_cells - 1, dtype=np.int32)
         places = np.zeros(cells.shape)

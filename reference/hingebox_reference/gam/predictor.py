@@ -43,7 +43,7 @@ class Predictor:
         """
         self.weights, self._ladders = weights, dict[int, Smoothers]()
         self.products = lines.weighted_products(self.design.joint, weights)
-        self._root = lines.inverse_root(self.products, self.joint_penalties)
+        self._root = self._kernels.inverse_root(self.products, self.joint_penalties)
         old, self.spectra = self.spectra, []
         for at, batch in enumerate(self.design.batches):
             goals = self.goals[at]
@@ -121,6 +121,13 @@ class Predictor:
         df: Floats = (self._root @ self.products * self._root).sum(axis=0)
         return df
 
+    def joint_variances(self) -> Floats:
+        """Return those of the joint coefficients if none is shrunk, for a dispersion of 1."""
+        penalties = np.full(len(self.products), self.scales.ridge)
+        penalties[0] = 0.0
+        variances: Floats = (self._kernels.inverse_root(self.products, penalties) ** 2).sum(axis=0)
+        return variances
+
     def batch_df(self, at: int) -> Floats:
         information, penalties = self.spectra[at].information, self.batch_penalties[at]
         df = smoothers.trace(information, penalties)
@@ -163,7 +170,7 @@ class Predictor:
         # Caution fades for a steep line, as with a prior that has heavy tails.
         least = np.maximum(caution / (1 + caution * coef**2 / TAIL), ridge)
         partial = sums + self.products @ coef
-        chosen = lines.choose_penalties(self.products, partial, penalties, prices, least)
+        chosen = self._kernels.choose_penalties(self.products, partial, penalties, prices, least)
         self.joint_penalties, self._root = chosen
 
     def _matched(self, at: int) -> Floats:

@@ -8,7 +8,6 @@ import numpy as np
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.gam.curves import Curve, Shape
 from hingebox_reference.gam.design import Batch, Plan, gap_share
-from hingebox_reference.gam.lines import inverse_root
 from hingebox_reference.gam.model import Statistics
 from hingebox_reference.gam.predictor import Predictor
 
@@ -50,9 +49,9 @@ def read_terms(
 ) -> list[Reading]:
     """`unit` is that of the standardized response; `budget` bounds the joint bends and levels."""
     design, smooths = predictor.design, _smooths(predictor)
-    penalties = np.append(0.0, np.full(len(design.joint) - 1, predictor.scales.ridge))
-    errors = np.sqrt(dispersion * (inverse_root(predictor.products, penalties) ** 2).sum(axis=0))
-    joint_df, share = predictor.joint_df(), budget // max(len(smooths), 1)
+    errors = np.sqrt(dispersion * predictor.joint_variances()).tolist()
+    joint_df, coef = predictor.joint_df().tolist(), predictor.joint_coef.tolist()
+    share = budget // max(len(smooths), 1)
     readings = []
     for at, plan in enumerate(design.plans):
         smooth = smooths.get(at)
@@ -65,11 +64,11 @@ def read_terms(
         own = [column for column in (plan.line, plan.gap) if column]
         per_x = unit / plan.spread.deviation if plan.spread and plan.line else 0.0
         statistics = Statistics(
-            sum(float(joint_df[column]) for column in own) + (smooth.df if smooth else 0.0),
-            float(predictor.joint_coef[plan.line]) * per_x + 0.0,
-            float(errors[plan.line]) * per_x,
+            sum(joint_df[column] for column in own) + (smooth.df if smooth else 0.0),
+            coef[plan.line] * per_x + 0.0,
+            errors[plan.line] * per_x,
             *(_test(smooth, dispersion) if smooth else (0.0, 0.0)),
-            float(predictor.joint_coef[plan.gap]) * unit if plan.gap else 0.0,
+            coef[plan.gap] * unit if plan.gap else 0.0,
         )
         readings.append(reading._replace(statistics=statistics))
     return readings
