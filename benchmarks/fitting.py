@@ -19,6 +19,7 @@ TABLES = [
     ("small", 1000, 10),
     ("tall", 50_000, 10),
     ("wide", 1000, 100),
+    ("tied", 100, 10),
     ("tied", 5000, 10),
     ("categorical", 5000, 10),
     ("gappy", 5000, 10),
@@ -51,7 +52,7 @@ def draw(measured: list[list[object]]) -> None:
         points = [
             (float(str(row[-1])), str(row[0])) for row in measured[at :: len(TABLES)] if row[-1]
         ]
-        heights = [methods.index(method) + 0.08 * (at - 3) for _, method in points]
+        heights = [methods.index(method) + 0.07 * (at - 4) for _, method in points]
         name = f"{kind}, {n_rows:,} x {n_columns}"
         ax.plot(
             [ratio for ratio, _ in points], heights, "os^D"[at % 4], color=colours[at], label=name

@@ -26,15 +26,17 @@ emit("means", means)
 """
 
 GROWTH = """
-import resource, sys, time
+import re, sys, time
 import numpy as np
 from hingebox import GAMRegressor
 X = np.random.default_rng(0).random((10, int(sys.argv[1]))).T
 y = np.sin(7 * X[:, 0]) + X[:, 1] + np.random.default_rng(1).normal(size=len(X))
 GAMRegressor().fit(X[:100], y[:100])
-before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
+# Unlike getrusage, this does not start from the parent's peak.
+highest = lambda: int(re.search(r"VmHWM:\\s*([0-9]+)", open("/proc/self/status").read())[1])
+before, start = highest(), time.perf_counter()
 GAMRegressor().fit(X, y)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+peak = highest() - before
 print(time.perf_counter() - start, peak * 1024 / X.nbytes)
 """
 

@@ -47,6 +47,7 @@ def measure(method: str, folder: Path) -> dict[str, str]:
         "pandas": as_frame,
         "array": np.asarray,
     }
+    model.fit(X, y)  # the first fit also imports
     for way, convert in ways.items():
         times[f"fit, {way}"] = timed(partial(model.fit, convert(X), y))
         times[f"predict 1 row, {way}"] = timed(partial(apply, convert(X[:1])))
