@@ -55,7 +55,7 @@ def draw(measured: list[list[object]]) -> None:
         heights = [methods.index(method) + 0.07 * (at - 4) for _, method in points]
         name = f"{kind}, {n_rows:,} x {n_columns}"
         ax.plot(
-            [ratio for ratio, _ in points], heights, "os^D"[at % 4], color=colours[at], label=name
+            [ratio for ratio, _ in points], heights, "os^Dv<>PX"[at], color=colours[at], label=name
         )
     beaten = sorted({(row[0], str(row[4]).partition("(")[2][:-1]) for row in measured if row[-1]})
     peers = {key: " or ".join(name for own, name in beaten if own == key) for key in methods}
