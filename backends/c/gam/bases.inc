@@ -1,20 +1,6 @@
 /* The loops of bases.c. Its matrices are banded, or nearly, so skipping zeros saves most work. */
+#include "gam/cholesky.inc"
 #include "gam/rows.inc"
-
-/* Leave the Cholesky factor in the lower triangle. Return false if there is none. */
-static bool HB_ISA(factorize)(double *matrix, int64_t size, int64_t stride) {
-    for (int64_t j = 0; j < size; j++) {
-        if (!(matrix[j * stride + j] > 0.0)) return false;
-        double pivot = matrix[j * stride + j] = sqrt(matrix[j * stride + j]);
-        for (int64_t i = j + 1; i < size; i++) {
-            double *row = matrix + i * stride;
-            if (row[j] == 0.0) continue;
-            row[j] /= pivot;
-            for (int64_t k = j + 1; k <= i; k++) row[k] -= row[j] * matrix[k * stride + j];
-        }
-    }
-    return true;
-}
 
 /* Multiply rows of some width by the inverse of the factor, or of its transpose. */
 static void HB_ISA(divide)(const room *work, bool transposed, int64_t size, double *rows,

@@ -1,5 +1,6 @@
 /* The small dense systems of the joint columns (G8 and G9). */
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "common/numbers.h"
@@ -7,33 +8,27 @@
 
 static const double INFLATION = 1 + 1e-11;
 
-static double dot(const double *a, const double *b, int64_t count) {
-    double sum = 0.0;
-    for (int64_t i = 0; i < count; i++) sum += a[i] * b[i];
-    return sum;
-}
-
-static void add_scaled(double *restrict sum, const double *a, double scale, int64_t count) {
-    for (int64_t i = 0; i < count; i++) sum[i] += a[i] * scale;
-}
+#define HB_BODY "gam/lines.inc"
+#include "common/each_isa.h"
 
 int hb_gam_inverse_root(int64_t size, const double *products, const double *penalties,
                         double *root) {
     if (size < 1 || size > HB_GAM_MOST_LINES) return HB_BAD_ARGUMENT;
-    memset(root, 0, (size_t)(size * size) * sizeof *root);
-    double factor[HB_GAM_MOST_LINES][HB_GAM_MOST_LINES];
+    double factor[HB_GAM_MOST_LINES * HB_GAM_MOST_LINES];
     for (int64_t i = 0; i < size; i++) {
-        if (!(penalties[i] < INFINITY)) continue;
-        double *own = factor[i], *row = root + i * size;
+        const double *given = products + i * size;
+        double *own = factor + i * size;
         for (int64_t j = 0; j < i; j++)
-            own[j] = penalties[j] < INFINITY
-                         ? (products[i * size + j] - dot(own, factor[j], j)) / factor[j][j]
-                         : 0.0;
-        double pivot = products[i * size + i] * INFLATION + penalties[i] - dot(own, own, i);
-        if (!(pivot > 0)) return HB_BAD_ARGUMENT;
-        own[i] = sqrt(pivot);
-        row[i] = 1.0;
-        for (int64_t j = 0; j < i; j++) add_scaled(row, root + j * size, -own[j], j + 1);
+            own[j] = penalties[i] + penalties[j] < INFINITY ? given[j] : 0;
+        own[i] = penalties[i] < INFINITY ? given[i] * INFLATION + penalties[i] : 1.0;
+    }
+    if (!HB_PICK(factorize)(factor, size, size)) return HB_BAD_ARGUMENT;
+    memset(root, 0, (size_t)(size * size) * sizeof *root);
+    for (int64_t i = 0; i < size; i++) {
+        double *own = factor + i * size, *row = root + i * size;
+        row[i] = penalties[i] < INFINITY;
+        for (int64_t j = 0; j < i; j++)
+            HB_PICK(add_scaled)(row, root + j * size, -own[j], j + 1);
         for (int64_t j = 0; j <= i; j++) row[j] /= own[i];
     }
     return HB_OK;
@@ -43,11 +38,11 @@ int hb_gam_inverse_root(int64_t size, const double *products, const double *pena
 static void leave_out(double *root, int64_t n_rows, int64_t size, int64_t column) {
     double along[HB_GAM_MOST_LINES] = {0};
     for (double *row = root; row < root + n_rows * size; row += size)
-        add_scaled(along, row, row[column], size);
+        HB_PICK(add_scaled)(along, row, row[column], size);
     double square = along[column];
     for (int64_t j = 0; j < size; j++) along[j] /= square;
     for (double *row = root; row < root + n_rows * size; row += size) {
-        add_scaled(row, along, -row[column], size);
+        HB_PICK(add_scaled)(row, along, -row[column], size);
         row[column] = 0.0;
     }
 }
@@ -62,15 +57,18 @@ int hb_gam_choose_penalties(int64_t size, const double *products, const double *
         if (penalties[column] < INFINITY) leave_out(root, *n_rows, size, column);
         penalties[column] = INFINITY;
         double *remainder = memset(root + *n_rows * size, 0, (size_t)size * sizeof *root);
-        for (const double *row = root; row < remainder; row += size)
-            add_scaled(remainder, row, -dot(row, products + column * size, size), size);
+        for (const double *row = root; row < remainder; row += size) {
+            double along = HB_PICK(dot)(row, products + column * size, size);
+            HB_PICK(add_scaled)(remainder, row, -along, size);
+        }
         remainder[column] = 1.0;
         double spread = 0.0;
         for (int64_t j = 0; j < size; j++) {
-            spread += remainder[j] * dot(products + j * size, remainder, size);
+            spread += remainder[j] * HB_PICK(dot)(products + j * size, remainder, size);
             if (penalties[j] < INFINITY) spread += hb_square(remainder[j]) * penalties[j];
         }
-        double gain = spread > 0 ? hb_square(dot(remainder, sums, size)) / spread : 0.0;
+        double pull = HB_PICK(dot)(remainder, sums, size);
+        double gain = spread > 0 ? hb_square(pull) / spread : 0.0;
         if (!(gain > prices[column] * (1 + 1e-6))) continue;
         penalties[column] = hb_max(spread / (gain / prices[column] - 1.0), least[column]);
         double length = sqrt(spread + penalties[column]);

@@ -1,4 +1,5 @@
 /* The loops of sweep.c. */
+#include "gam/vectors.inc"
 #include "gam/controls.inc"
 
 static bool HB_ISA(cells_are_valid)(const int32_t *cells, int64_t count, int64_t n_cells) {
@@ -65,20 +66,6 @@ static void HB_ISA(apply)(const int32_t *cells, const double *places, const doub
         residuals[i] -= weights[i] * moved[i];
         change[i] += moved[i];
     }
-}
-
-static double HB_ISA(dot)(const double *a, const double *b, int64_t count) {
-    lanes sum = lanes_all(0.0);
-    int64_t i = 0;
-    for (; i + HB_LANES <= count; i += HB_LANES)
-        sum = lanes_add(sum, lanes_mul(lanes_load(a + i), lanes_load(b + i)));
-    double total = lanes_sum(sum);
-    for (; i < count; i++) total += a[i] * b[i];
-    return total;
-}
-
-static void HB_ISA(add_scaled)(double *restrict sum, const double *a, double scale, int64_t count) {
-    for (int64_t i = 0; i < count; i++) sum[i] += a[i] * scale;
 }
 
 static void HB_ISA(gains)(const double *partial, const double *information, int64_t count,

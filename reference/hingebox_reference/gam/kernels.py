@@ -25,12 +25,11 @@ class Rows(NamedTuple):
     """For a batch of one surface, in place of the cells: its basis functions by rows."""
 
     def take(self, rows: slice) -> Rows:
-        if rows.start == 0 and rows.stop >= self.cells.shape[1] and self.dense is None:
-            return self
         places, dense = (
-            None if array is None else array[:, rows].copy() for array in (self.places, self.dense)
+            None if array is None else np.ascontiguousarray(array[:, rows])
+            for array in (self.places, self.dense)
         )
-        return Rows(self.n_cells, self.cells[:, rows].copy(), places, dense)
+        return Rows(self.n_cells, np.ascontiguousarray(self.cells[:, rows]), places, dense)
 
 
 class Smoothers(NamedTuple):

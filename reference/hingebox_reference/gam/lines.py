@@ -47,18 +47,17 @@ def choose_penalties(
     root of the inverse for the new penalties.
     """
     penalties, root = penalties.copy(), inverse_root(products, penalties)
-    finite = np.where(penalties < np.inf, penalties, 0.0)
     for column in prices.nonzero()[0].tolist():
         if penalties[column] < np.inf:
             own = root[:, column]
             root -= own[:, None] * (own @ root / (own @ own))
-            root[:, column], penalties[column], finite[column] = 0.0, np.inf, 0.0
+            root[:, column], penalties[column] = 0.0, np.inf
         remainder = -(root @ products[column] @ root)
         remainder[column] = 1.0
+        finite = np.where(penalties < np.inf, penalties, 0.0)
         spread = float(remainder @ products @ remainder + remainder**2 @ finite)
         gain = float(remainder @ sums) ** 2 / spread if spread > 0.0 else 0.0
         if gain > prices[column] * (1 + 1e-6):
-            penalty = max(spread / (gain / prices[column] - 1.0), least[column])
-            penalties[column] = finite[column] = penalty
-            root = np.concatenate([root, remainder[None] / math.sqrt(spread + penalty)])
+            penalties[column] = max(spread / (gain / prices[column] - 1.0), least[column])
+            root = np.concatenate([root, [remainder / math.sqrt(spread + penalties[column])]])
     return penalties, root
