@@ -13,6 +13,10 @@ class Fold(NamedTuple):
     train: Ints
     test: Ints
 
+    def is_usable(self, weights: Floats) -> bool:
+        """Say whether both parts have weight."""
+        return bool(weights[self.test].any() and weights[self.train].any())
+
     def train_weights(self, weights: Floats) -> Floats:
         """Return the weights with 0 outside the training rows, so that folds can share a sort."""
         return weights * np.bincount(self.train, minlength=len(weights))
@@ -20,14 +24,10 @@ class Fold(NamedTuple):
 
 def usable_folds(folds: Iterable[Fold], weights: Floats) -> tuple[list[Fold], float]:
     """Return the folds that have weight in both parts, and the total weight that they test."""
-    usable, tested = [], 0.0
-    for fold in folds:
-        if (weight := float(weights[fold.test].sum())) and weights[fold.train].any():
-            usable.append(fold)
-            tested += weight
+    usable = [fold for fold in folds if fold.is_usable(weights)]
     if not usable:
         raise InputError("Cross-validation needs a fold with weight in both its parts.")
-    return usable, tested
+    return usable, sum(float(weights[fold.test].sum()) for fold in usable)
 
 
 class Mapper(Protocol):

@@ -49,14 +49,33 @@ def test_the_kernel_gives_the_textbook_conditional_moments(backend, n_clusters, 
             expected[row] += odds[c] / odds.sum() * full[:-1]
             sums[c] += weights[row] * odds[c] / odds.sum() * products
     kernels = load_backend().kernels("impute", NumpyKernels)
-    mixture = gaussians(shares, means, covariances)
+    mixture = gaussians(shares, means, covariances, kernels)
     filled, moments = kernels.moments(mixture, points, weights)
     np.testing.assert_allclose(filled, expected, atol=1e-10)
     np.testing.assert_allclose(moments, sums, atol=1e-9)
     np.testing.assert_array_equal(kernels.fill([mixture], points), filled)
-    other = random_mixture(4, width)[0]
-    average = (filled + kernels.fill([gaussians(*other)], points)) / 2
-    np.testing.assert_allclose(kernels.fill([mixture, gaussians(*other)], points), average)
+    other = gaussians(*random_mixture(4, width)[0], kernels)
+    average = (filled + kernels.fill([other], points)) / 2
+    np.testing.assert_allclose(kernels.fill([mixture, other], points), average)
+
+
+@pytest.mark.parametrize("width", [1, 7, 64, 65])
+def test_an_inverse_undoes_its_matrix(width, backend):
+    axes = np.linalg.qr(np.random.default_rng(width).normal(size=(3, width, width)))[0]
+    spectrum = np.geomspace(1e-4, 10.0, width)
+    matrices = axes * spectrum @ axes.mT
+    inverses, logs = load_backend().kernels("impute", NumpyKernels).invert(matrices)
+    np.testing.assert_allclose(inverses @ matrices, [np.eye(width)] * 3, atol=1e-9)
+    np.testing.assert_array_equal(inverses, inverses.mT)
+    np.testing.assert_allclose(logs, np.log(spectrum).sum(), rtol=1e-10)
+
+
+def test_a_row_gets_the_same_bits_among_others_with_its_gaps():
+    parts, points, _ = random_mixture(13, 8)
+    kernels = load_backend("c").kernels("impute", NumpyKernels)
+    mixture, many = gaussians(*parts, kernels), np.concatenate([points * k for k in range(1, 12)])
+    alone = np.concatenate([kernels.fill([mixture], row[None]) for row in many])
+    np.testing.assert_array_equal(kernels.fill([mixture], many), alone)
 
 
 def test_each_instruction_set_gives_the_same_bits(instruction_set):
@@ -66,7 +85,8 @@ def test_each_instruction_set_gives_the_same_bits(instruction_set):
     kernels = load_backend("c").kernels("impute", NumpyKernels)
 
     def results():
-        return kernels.moments(gaussians(*parts), points, weights), kernels.survey(points, weights)
+        mixture = gaussians(*parts, kernels)
+        return kernels.moments(mixture, points, weights), kernels.survey(points, weights)
 
     found = results()
     lib.hb_use_isa(lib.HB_BASELINE)

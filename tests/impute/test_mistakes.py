@@ -1,5 +1,7 @@
 """The committed vectors catch what a port is likely to get wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -45,6 +47,10 @@ MISTAKES = {
     "mostly gaps": (linear, "MOST_SPARSE", 0),
     "auto": (local, "N_PASSES", local.N_PASSES - 1),
     "wide mixture": (local, "WIDE", 1000),
+    "narrow mixture": (local, "NARROW", 0),
+    "9 clusters": wrapped(
+        candidates, "_as_if_left_out", lambda f, x, m, k: f(x, replace(m, rss=0.0), k)
+    ),
     "cart": (chained, "LEAST_PROGRESS", 0.0),
     "cart with levels": wrapped(coding, "_first_highest", lambda f, scores: f(-scores)),
     "many inputs": wrapped(candidates, "_closest", lambda f, *a: f(*a[:2], -a[2])),

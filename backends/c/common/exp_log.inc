@@ -6,6 +6,7 @@
 #define lanes_max HB_ISA(lanes_max)
 #define lanes_min HB_ISA(lanes_min)
 #define lanes_if_less HB_ISA(lanes_if_less)
+#define lanes_exp_within HB_ISA(lanes_exp_within)
 #define lanes_exp HB_ISA(lanes_exp)
 #define lanes_log HB_ISA(lanes_log)
 #define lanes_log1p HB_ISA(lanes_log1p)
@@ -37,10 +38,9 @@ HB_INLINE lanes lanes_div(lanes a, lanes b) {
     return a;
 }
 
-/* 0 below -708, so never a subnormal number; infinity above 709.78; NaN for NaN. */
-HB_INLINE lanes lanes_exp(lanes values) {
+/* For values from -708 to 710. */
+HB_INLINE lanes lanes_exp_within(lanes held) {
     const double rounder = 0x1.8p52; /* adding this leaves the nearest integer in the low bits */
-    lanes held = lanes_min(lanes_max(values, lanes_all(-708.0)), lanes_all(710.0));
     HB_EACH_PART {
         hb_register x = held.parts[part];
         hb_register shifted = x * 0x1.71547652b82fep0 + rounder, n = shifted - rounder;
@@ -55,7 +55,13 @@ HB_INLINE lanes lanes_exp(lanes values) {
         hb_register half_power = (hb_register)(((hb_bits)shifted + 1022) << 52);
         held.parts[part] = (series + series) * half_power;
     }
-    return lanes_if_less(values, lanes_all(-708.0), lanes_all(0.0), held);
+    return held;
+}
+
+/* 0 below -708, so never a subnormal number; infinity above 709.78; NaN for NaN. */
+HB_INLINE lanes lanes_exp(lanes values) {
+    lanes held = lanes_min(lanes_max(values, lanes_all(-708.0)), lanes_all(710.0));
+    return lanes_if_less(values, lanes_all(-708.0), lanes_all(0.0), lanes_exp_within(held));
 }
 
 /* As the C library's for every input: -infinity for 0, and NaN below it. */

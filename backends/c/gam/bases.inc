@@ -1,5 +1,5 @@
 /* The loops of bases.c. Its matrices are banded, or nearly, so skipping zeros saves most work. */
-#include "gam/cholesky.inc"
+#include "common/cholesky.inc"
 #include "gam/rows.inc"
 
 /* Multiply rows of some width by the inverse of the factor, or of its transpose. */

@@ -23,14 +23,9 @@ int hb_gam_inverse_root(int64_t size, const double *products, const double *pena
         own[i] = penalties[i] < INFINITY ? given[i] * INFLATION + penalties[i] : 1.0;
     }
     if (!HB_PICK(factorize)(factor, size, size)) return HB_BAD_ARGUMENT;
-    memset(root, 0, (size_t)(size * size) * sizeof *root);
-    for (int64_t i = 0; i < size; i++) {
-        double *own = factor + i * size, *row = root + i * size;
-        row[i] = penalties[i] < INFINITY;
-        for (int64_t j = 0; j < i; j++)
-            HB_PICK(add_scaled)(row, root + j * size, -own[j], j + 1);
-        for (int64_t j = 0; j <= i; j++) row[j] /= own[i];
-    }
+    HB_PICK(invert_factor)(factor, size, root);
+    for (int64_t i = 0; i < size; i++)
+        if (!(penalties[i] < INFINITY)) root[i * size + i] = 0.0;
     return HB_OK;
 }
 

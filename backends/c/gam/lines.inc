@@ -1,3 +1,3 @@
 /* The loops of lines.c. */
-#include "gam/cholesky.inc"
-#include "gam/vectors.inc"
+#include "common/cholesky.inc"
+#include "common/vectors.inc"

@@ -1,5 +1,5 @@
 /* The loops of sweep.c. */
-#include "gam/vectors.inc"
+#include "common/vectors.inc"
 #include "gam/controls.inc"
 
 static bool HB_ISA(cells_are_valid)(const int32_t *cells, int64_t count, int64_t n_cells) {

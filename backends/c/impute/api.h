@@ -10,6 +10,13 @@ typedef struct {
 int hb_impute_survey(const double *table, int64_t n_rows, int64_t n_columns, const double *weights,
                      hb_impute_column *columns);
 
+enum { HB_IMPUTE_MOST_INVERTED = 64 };
+
+/* Write the inverses of positive definite matrices, and the logs of their determinants. `size` is
+ * at most HB_IMPUTE_MOST_INVERTED. */
+int hb_impute_invert(const double *matrices, int64_t count, int64_t size, double *inverses,
+                     double *log_determinants);
+
 /* I4. A mixture of Gaussians: for each cluster a score, a mean and a precision matrix. */
 typedef struct {
     int32_t n_clusters;

@@ -18,7 +18,9 @@ typedef struct {
     cell *moments;
     /* For the current tile: its gaps' values, and LDL' of their precision, with 1 / D. */
     cell (*x)[TILE], (*factor)[TILE], (*scratch)[TILE];
-    /* Log densities, less the part that D gives; and then shares of 1. */
+    /* The root of the gaps' determinant is `roots` times the exponential of `logs`. */
+    _Alignas(64) cell roots[TILE], logs[TILE];
+    /* Log densities, less the part that `roots` gives; and then shares of 1. */
     cell shares[TILE];
 } group;
 
@@ -50,21 +52,13 @@ static void HB_ISA(load)(group *g, const hb_impute_mixture *mixture, int64_t wid
     last[width] = corner;
 }
 
-/* Put the gaps' conditional means in x, and in `shares` what they add to the log densities. */
-STEP HB_ISA(solve)(group *g, const tile *t, int64_t side) {
+HB_INLINE void HB_ISA(factorize)(group *g, const tile *t, int64_t side) {
     int64_t k = t->n_gaps;
-    cell(*x)[TILE] = g->x, (*factor)[TILE] = g->factor, (*scaled)[TILE] = g->scratch, zero = {0};
-    EACH_ROW g->shares[r] = zero;
+    cell(*factor)[TILE] = g->factor, (*scaled)[TILE] = g->scratch;
     for (int64_t i = 0; i < k; i++) {
         const cell *q[TILE];
-        cell(*lower)[TILE] = factor + i * k, pivot[TILE], pull[TILE], sum[TILE];
-        EACH_ROW {
-            q[r] = g->quadratic + t->gaps[i][r] * side;
-            pivot[r] = q[r][t->gaps[i][r]];
-            pull[r] = zero;
-        }
-        for (int64_t a = 0; a < t->n_listed; a++)
-            EACH_ROW pull[r] -= q[r][t->places[a]] * t->known[a][r];
+        cell(*lower)[TILE] = factor + i * k, pivot[TILE], sum[TILE];
+        EACH_ROW q[r] = g->quadratic + t->gaps[i][r] * side, pivot[r] = q[r][t->gaps[i][r]];
         for (int64_t j = 0; j < i; j++) {
             EACH_ROW sum[r] = q[r][t->gaps[j][r]];
             for (int64_t m = 0; m < j; m++) EACH_ROW sum[r] -= scaled[m][r] * factor[j * k + m][r];
@@ -73,33 +67,46 @@ STEP HB_ISA(solve)(group *g, const tile *t, int64_t side) {
                 scaled[j][r] = sum[r];
                 lower[j][r] = ratio;
                 pivot[r] -= sum[r] * ratio;
-                pull[r] -= ratio * x[j][r];
             }
         }
+        EACH_ROW lower[i][r] = 1.0 / pivot[r];
+    }
+}
+
+/* Put the gaps' conditional means in x, and add to `density` what they add to the log densities. */
+HB_INLINE void HB_ISA(solve)(group *g, const tile *t, int64_t side, cell density[TILE]) {
+    int64_t k = t->n_gaps, n_known = t->n_listed - 1;
+    cell(*x)[TILE] = g->x, (*factor)[TILE] = g->factor, (*pulls)[TILE] = g->scratch;
+    for (int64_t i = 0; i < k; i++) {
+        const cell *q[TILE];
+        cell pull[TILE];
+        EACH_ROW q[r] = g->quadratic + t->gaps[i][r] * side, pull[r] = -q[r][side - 1];
+        for (int64_t a = 0; a < n_known; a++)
+            EACH_ROW pull[r] -= q[r][t->places[a]] * t->known[a][r];
+        for (int64_t j = 0; j < i; j++) EACH_ROW pull[r] -= factor[i * k + j][r] * pulls[j][r];
         EACH_ROW {
-            cell inverse = 1.0 / pivot[r];
-            lower[i][r] = inverse;
-            x[i][r] = pull[r];
-            g->shares[r] += 0.5 * pull[r] * pull[r] * inverse;
+            cell mean = pull[r] * factor[i * k + i][r];
+            pulls[i][r] = pull[r];
+            x[i][r] = mean;
+            density[r] += 0.5 * pull[r] * mean;
         }
     }
-    for (int64_t i = 0; i < k; i++) EACH_ROW x[i][r] *= factor[i * k + i][r];
     for (int64_t i = k - 1; i > 0; i--)
         for (int64_t j = 0; j < i; j++) EACH_ROW x[j][r] -= factor[i * k + j][r] * x[i][r];
 }
 
 #if HB_WIDTH > 1
 /* Add the log densities of the rows with 0 at their gaps. */
-STEP HB_ISA(add_densities)(group *g, const tile *t, int64_t side) {
-    cell density[TILE], sum[TILE];
-    EACH_ROW density[r] = g->shares[r];
-    for (int64_t a = 0; a < t->n_listed; a++) {
-        const cell *q = g->quadratic + t->places[a] * side;
-        EACH_ROW sum[r] = 0.5 * q[t->places[a]] * t->known[a][r];
+HB_INLINE void HB_ISA(add_densities)(const group *g, const tile *t, int64_t side,
+                                     cell density[TILE]) {
+    cell sum[TILE];
+    EACH_ROW density[r] -= 0.5 * g->quadratic[side * side - 1];
+    for (int64_t a = 0; a < t->n_listed - 1; a++) {
+        const cell *q = g->quadratic + t->places[a] * side, half = 0.5 * q[t->places[a]];
+        EACH_ROW sum[r] = q[side - 1] + half * t->known[a][r];
         for (int64_t b = 0; b < a; b++) EACH_ROW sum[r] += q[t->places[b]] * t->known[b][r];
         EACH_ROW density[r] -= sum[r] * t->known[a][r];
     }
-    EACH_ROW g->shares[r] = density[r];
 }
 
 /* The groups from `g` on make up one `lanes`. */
@@ -115,36 +122,46 @@ HB_INLINE lanes HB_ISA(product)(const group *g, int64_t k, int64_t first, int64_
     return product;
 }
 
-/* Turn log densities into shares of 1. Each lacks the root of its determinant, of which the first
- * few factors, too few to overflow, need no logarithm. */
-STEP HB_ISA(normalise)(clusters all, int64_t k) {
-    lanes most[TILE], total[TILE], value;
-    double highest[TILE];
-    for (int64_t first = PIVOTS_IN_ROOT; first < k; first += PIVOTS_PER_LOG) EACH_LANES EACH_ROW {
-        lanes logs = lanes_log(HB_ISA(product)(g, k, first, PIVOTS_PER_LOG, r));
-        HB_EACH_PART g[part].shares[r] += 0.5 * logs.parts[part];
-    }
-    EACH_ROW most[r] = lanes_all(-INFINITY), total[r] = lanes_all(0.0);
+/* The first few factors of a determinant, too few to overflow, need no logarithm. */
+STEP HB_ISA(find_determinants)(clusters all, int64_t k) {
     EACH_LANES EACH_ROW {
-        GET(value, g, shares[r]);
-        most[r] = lanes_max(most[r], value);
-    }
-    EACH_ROW {
-        double each[HB_LANES];
-        lanes_store(each, most[r]);
-        highest[r] = each[0];
-        for (int lane = 1; lane < HB_LANES; lane++) highest[r] = hb_max(highest[r], each[lane]);
-    }
-    EACH_LANES EACH_ROW {
-        GET(value, g, shares[r]);
-        value = lanes_sub(value, lanes_all(highest[r]));
-        /* Smaller shares change no digit, and their products could be slow subnormal numbers. */
-        lanes least = lanes_all(-100.0);
-        value = lanes_if_less(value, least, lanes_all(0.0), lanes_exp(lanes_max(value, least)));
-        lanes roots = HB_ISA(product)(g, k, 0, PIVOTS_IN_ROOT, r);
+        lanes roots = HB_ISA(product)(g, k, 0, PIVOTS_IN_ROOT, r), logs = lanes_all(0.0);
         HB_EACH_PART for (int lane = 0; lane < HB_WIDTH; lane++)
             roots.parts[part][lane] = sqrt(roots.parts[part][lane]);
-        value = lanes_mul(value, roots);
+        for (int64_t first = PIVOTS_IN_ROOT; first < k; first += PIVOTS_PER_LOG) {
+            lanes product = HB_ISA(product)(g, k, first, PIVOTS_PER_LOG, r);
+            logs = lanes_add_scaled(logs, lanes_log(product), 0.5);
+        }
+        PUT(roots, g, roots[r]);
+        PUT(logs, g, logs[r]);
+    }
+}
+
+/* Turn log densities into shares of 1. */
+STEP HB_ISA(normalise)(clusters all) {
+    lanes total[TILE], value, roots;
+    double highest[TILE];
+    EACH_ROW {
+        double each[HB_WIDTH];
+        for (int lane = 0; lane < HB_WIDTH; lane++) each[lane] = -INFINITY;
+        for (group *g = all.first; g < all.end; g++)
+            for (int lane = 0; lane < HB_WIDTH; lane++)
+                each[lane] = hb_max(g->shares[r][lane], each[lane]);
+        highest[r] = each[0];
+        for (int lane = 1; lane < HB_WIDTH; lane++) highest[r] = hb_max(highest[r], each[lane]);
+        total[r] = lanes_all(0.0);
+    }
+    /* Smaller shares change no digit, and their products could be slow subnormal numbers. The
+     * passes are apart because the processor overlaps short chains of operations best. */
+    EACH_LANES EACH_ROW {
+        GET(value, g, shares[r]);
+        value = lanes_max(lanes_sub(value, lanes_all(highest[r])), lanes_all(-100.0));
+        PUT(value, g, shares[r]);
+    }
+    EACH_LANES EACH_ROW {
+        GET(value, g, shares[r]);
+        GET(roots, g, roots[r]);
+        value = lanes_mul(lanes_exp_within(value), roots);
         PUT(value, g, shares[r]);
         total[r] = lanes_add(total[r], value);
     }
@@ -157,17 +174,25 @@ STEP HB_ISA(normalise)(clusters all, int64_t k) {
 #endif
 
 /* Leave each cluster's shares and conditional means in its group, and add to the tile's fills. */
-HB_INLINE void HB_ISA(fill)(clusters all, tile *t, int64_t side) {
-    for (group *g = all.first; g < all.end; g++) HB_ISA(solve)(g, t, side);
+STEP HB_ISA(fill)(clusters all, tile *t, int64_t side) {
+    for (group *g = all.first; g < all.end && t->has_new_gaps; g++) HB_ISA(factorize)(g, t, side);
+    cell density[TILE] = {0};
 #if HB_WIDTH > 1
-    for (group *g = all.first; g < all.end; g++) HB_ISA(add_densities)(g, t, side);
-    HB_ISA(normalise)(all, t->n_gaps);
+    if (t->has_new_gaps) HB_ISA(find_determinants)(all, t->n_gaps);
+    for (group *g = all.first; g < all.end; g++) {
+        EACH_ROW density[r] = g->logs[r];
+        HB_ISA(solve)(g, t, side, density);
+        HB_ISA(add_densities)(g, t, side, density);
+        EACH_ROW g->shares[r] = density[r];
+    }
+    HB_ISA(normalise)(all);
     for (int64_t i = 0; i < t->n_gaps; i++) EACH_ROW {
         lanes sum = lanes_all(0.0);
         EACH_LANES HB_EACH_PART sum.parts[part] += g[part].shares[r] * g[part].x[i][r];
         t->fills[i][r] += lanes_sum(sum);
     }
 #else
+    HB_ISA(solve)(all.first, t, side, density);
     EACH_ROW all.first->shares[r] = 1.0;
     for (int64_t i = 0; i < t->n_gaps; i++) EACH_ROW t->fills[i][r] += all.first->x[i][r];
 #endif
@@ -244,7 +269,9 @@ static clusters HB_ISA(prepare)(const expectation *job, const hb_impute_mixture 
 static int HB_ISA(expect)(const expectation *job, hb_arena *arena, hb_team *team) {
     int64_t side = job->width + 1, most_gaps = job->width;
     while (most_gaps && job->starts[most_gaps] == job->starts[most_gaps + 1]) most_gaps--;
-    tile t = {.gaps = hb_allocate(arena, side, sizeof *t.gaps, false),
+    tile t = {.n_gaps = -1,
+              .gaps = hb_allocate(arena, side, sizeof *t.gaps, false),
+              .old_gaps = hb_allocate(arena, side, sizeof *t.gaps, false),
               .places = HB_NEW(arena, int64_t, side),
               .known = hb_allocate(arena, side, sizeof *t.known, false),
               .fills = hb_allocate(arena, side, sizeof *t.fills, true)};

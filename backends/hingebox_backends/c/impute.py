@@ -6,7 +6,7 @@ import numpy as np
 
 from hingebox_backends.c.binding import check, ffi, lib, pointer, table_pointer
 from hingebox_reference.arrays import Floats
-from hingebox_reference.impute.kernels import Mixture, Survey
+from hingebox_reference.impute.kernels import Mixture, NumpyKernels, Survey
 
 
 class CKernels:
@@ -18,6 +18,16 @@ class CKernels:
         given = table_pointer(values), *values.shape, _one_for_each_row(weights, values)
         check(lib.hb_impute_survey(*given, ffi.from_buffer("hb_impute_column[]", found)))
         return list(map(Survey._make, found.tolist()))
+
+    def invert(self, matrices: Floats) -> tuple[Floats, Floats]:
+        count, size, n_columns = matrices.shape
+        if size != n_columns or size > lib.HB_IMPUTE_MOST_INVERTED:
+            # BLAS is quicker on a larger system.
+            return NumpyKernels().invert(matrices)
+        inverses, logs = np.empty(matrices.shape), np.empty(count)
+        given = pointer(np.ascontiguousarray(matrices)), count, size
+        check(lib.hb_impute_invert(*given, pointer(inverses), pointer(logs)))
+        return inverses, logs
 
     def fill(self, mixtures: Sequence[Mixture], points: Floats) -> Floats:
         return _expect(mixtures, points, ffi.NULL, ffi.NULL)

@@ -68,7 +68,7 @@ def fit_linear(
     errors: list[float] = []
     if budget is None:
         tried = budgets(column_ranges(table.values, weights).n_varying)
-        folds = [fold for fold in folds if weights[fold.train].any() and weights[fold.test].any()]
+        folds = [fold for fold in folds if fold.is_usable(weights)]
         budget = tried[-1]
         if folds:
             by_fold = mapper(partial(_held_out_errors, table, y, weights, tried), folds)

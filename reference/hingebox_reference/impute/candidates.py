@@ -1,6 +1,8 @@
 """Try each candidate of "auto" on one column's held-out cells (spec/impute.md, I10)."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,16 +17,17 @@ from hingebox_reference.impute.learners import (
     Lesson,
     fit_hinges,
     fit_tree,
-    model_predictions,
+    tree_predictions,
 )
 from hingebox_reference.impute.mixing import blend_weights
 from hingebox_reference.impute.model import CART, MARS
 from hingebox_reference.impute.screen import local_evidence, wave_evidence
+from hingebox_reference.mars.model import MarsModel, predict
 
 # In standard errors. There are many waves and one local fill, so a wave needs more.
 LOCAL_EVIDENCE, WAVE_EVIDENCE = 2.0, 3.5
-MOST_INPUTS = 12
-MAX_DEGREE, MAX_TERMS = 1, 11
+MOST_INPUTS = 4
+MAX_DEGREE, MAX_TERMS = 1, 7
 
 
 class HeldOut(NamedTuple):
@@ -34,7 +37,7 @@ class HeldOut(NamedTuple):
     weights: Floats
     waves: Floats
     is_odd: Bools
-    """By the number of a row's fold. CART and MARS learn from each half, to predict the other."""
+    """By the number of a row's fold. A tree learns from each half, to predict the other."""
     ends: Ints
     """Where each fold's rows end."""
     linears: Sequence[Mixture]
@@ -63,7 +66,8 @@ def try_column(
     hidden, counts = held_out.points.take(seen, axis=0), held_out.weights[seen]
     truth, tested = hidden[:, block].copy(), float(counts.sum())
     hidden[:, block] = np.nan
-    by_fold = np.split(hidden, np.searchsorted(seen, held_out.ends[:-1]))
+    ends = seen.searchsorted(held_out.ends).tolist()
+    by_fold = [hidden[start:end] for start, end in pairwise([0, *ends])]
     linear = _fill_each(held_out.linears, by_fold, kernels.impute)
     local = _fill_each(held_out.mixtures, by_fold, kernels.impute)
     straight, bent = (coding.clipped(fills[:, block], block) for fills in (linear, local))
@@ -71,20 +75,24 @@ def try_column(
 
     residuals, is_odd = truth - straight, held_out.is_odd[seen]
     by_waves = wave_evidence(coding, column, held_out.waves.take(seen, axis=0), residuals, counts)
-    has_wave, lesson = bool(by_waves.max() > WAVE_EVIDENCE), None
+    has_wave, lesson, hinges = bool(by_waves.max() > WAVE_EVIDENCE), None, None
     is_curved = has_wave or local_evidence(residuals, bent - straight, counts) > LOCAL_EVIDENCE
     if is_curved and is_odd.any() and not is_odd.all():
         inputs = _closest(coding, column, np.maximum(correlations[column], by_waves / tested**0.5))
-        lesson = Lesson.of(coding, column, inputs, local, truth, counts)
+        lesson = Lesson.of(coding, column, inputs, local, truth, counts, kernels)
+        guesses.append(_across_halves(lesson, is_odd, kernels))
         # MARS adds up curves of single inputs, so it has nothing to gain where no wave has.
-        guesses += _across_halves(lesson, is_odd, kernels, with_mars=has_wave)
+        if has_wave:
+            hinges = fit_hinges(lesson, kernels.mars, MAX_DEGREE, MAX_TERMS)
+            guesses.append(_as_if_left_out(lesson, hinges, kernels))
 
     errors = np.stack([guess - truth for guess in guesses])
     products = np.einsum("aij,bij->ab", errors * counts[:, None], errors)
     products /= tested * coding.variances[block].sum()
     weights, model = blend_weights(products, tested), None
     if lesson and weights[CART:].any():
-        model = _fit_model(lesson, kernels, bool(weights[CART]), bool(weights[MARS:].any()))
+        tree = fit_tree(lesson, kernels.cart) if weights[CART] else None
+        model = ColumnModel(column, lesson.inputs, tree, hinges if weights[MARS:].any() else None)
     return Trial(tested, products, weights, is_curved, model)
 
 
@@ -98,20 +106,17 @@ def _closest(coding: Coding, column: int, closeness: Floats) -> tuple[int, ...]:
     return tuple(sorted(others[at] for at in heaviest_first(closeness[others])[:MOST_INPUTS]))
 
 
-def _across_halves(
-    lesson: Lesson, is_odd: Bools, kernels: Kernels, with_mars: bool
-) -> list[Floats]:
-    """Return what a tree and MARS make of each row, when they have learned from the other half."""
-    guesses = np.empty((1 + with_mars, *lesson.y.shape))
-    for is_taught in (is_odd, ~is_odd):
-        model = _fit_model(lesson.take(is_taught), kernels, True, with_mars)
-        predictions = model_predictions(model, lesson.table.values[~is_taught], kernels)
-        guesses[:, ~is_taught] = list(predictions.values())
-    return list(guesses)
+def _across_halves(lesson: Lesson, is_odd: Bools, kernels: Kernels) -> Floats:
+    """Return what a tree makes of each row, when it has learned from the other half."""
+    trees = [
+        fit_tree(lesson._replace(weights=lesson.weights * is_taught), kernels.cart)
+        for is_taught in (~is_odd, is_odd)
+    ]
+    by_even, by_odd = (tree_predictions(tree, lesson.table.values, kernels.cart) for tree in trees)
+    return np.where(is_odd[:, None], by_even, by_odd)
 
 
-def _fit_model(lesson: Lesson, kernels: Kernels, with_tree: bool, with_mars: bool) -> ColumnModel:
-    order = kernels.mars.sort_columns(lesson.table.values)
-    tree = fit_tree(lesson, order, kernels.cart) if with_tree else None
-    hinges = fit_hinges(lesson, order, kernels.mars, MAX_DEGREE, MAX_TERMS) if with_mars else None
-    return ColumnModel(lesson.column, lesson.inputs, tree, hinges)
+def _as_if_left_out(lesson: Lesson, hinges: MarsModel, kernels: Kernels) -> Floats:
+    """Stretch each residual as GCV does. For so few terms, that serves as well as more fits."""
+    stretch = math.sqrt(hinges.gcv * lesson.weights.sum() / hinges.rss) if hinges.rss else 1.0
+    return lesson.y + stretch * (predict(hinges, lesson.table.values, kernels.mars) - lesson.y)

@@ -46,11 +46,8 @@ def _fit_column(
     job: ImputeJob, coding: Coding, column: int, points: Floats, filled: Floats
 ) -> ColumnModel:
     others, kernels = tuple(other for other in coding.modelled if other != column), job.kernels
-    lesson = Lesson.of(
-        coding, column, others, filled, points[:, coding.blocks[column]], job.weights
-    )
-    order = kernels.mars.sort_columns(lesson.table.values)
+    y = points[:, coding.blocks[column]]
+    lesson = Lesson.of(coding, column, others, filled, y, job.weights, kernels)
     if job.settings.strategy == "cart":
-        return ColumnModel(column, others, tree=fit_tree(lesson, order, kernels.cart, job.folds))
-    hinges = fit_hinges(lesson, order, kernels.mars, MAX_DEGREE, MAX_TERMS)
-    return ColumnModel(column, others, mars=hinges)
+        return ColumnModel(column, others, tree=fit_tree(lesson, kernels.cart, job.folds))
+    return ColumnModel(column, others, mars=fit_hinges(lesson, kernels.mars, MAX_DEGREE, MAX_TERMS))

@@ -92,8 +92,8 @@ class Coding:
             points[:, self.blocks[column]] = np.where(np.isnan(x), np.nan, is_level)
 
     def clipped(self, coordinates: Floats, places: slice | Ints) -> Floats:
-        inside: Floats = np.fmin(np.fmax(coordinates, self.floors[places]), self.ceilings[places])
-        return inside
+        inside: Floats = np.fmax(coordinates, self.floors[places])
+        return np.fmin(inside, self.ceilings[places], out=inside)
 
     def cells(self, gaps: Gaps, coordinates: Floats) -> Floats:
         """Return the cell that each gap's coordinates stand for: in range, and of its kind."""
@@ -115,7 +115,9 @@ class Coding:
     def inputs(self, points: Floats, columns: Sequence[int]) -> Table:
         """Return some columns of filled points, as CART and MARS read them."""
         starts = np.array([self.blocks[column].start for column in columns])
-        values = np.rint(self.clipped(points[:, starts], starts) * GRID)
+        values = self.clipped(points[:, starts], starts)
+        values *= GRID
+        np.rint(values, out=values)
         n_classes = tuple([self.n_classes[column] for column in columns])
         for at, column in enumerate(columns):
             if n_classes[at]:

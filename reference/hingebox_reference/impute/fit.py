@@ -47,11 +47,12 @@ def _in_folds(job: ImputeJob) -> ImputeJob | None:
     """Keep the folds with weight in both their parts, if there are any, and only their rows."""
     folds, draws, is_used = [], [], np.zeros(len(job.weights), dtype=np.bool_)
     for (train, test), its_draws in zip(job.folds, job.draws, strict=True):
-        train = train[~np.isin(train, test)]
-        if job.weights[train].any() and job.weights[test].any():
-            folds.append(Fold(train, test))
+        is_untested = np.ones_like(is_used)
+        is_untested[test] = False
+        if (fold := Fold(train[is_untested[train]], test)).is_usable(job.weights):
+            folds.append(fold)
             draws.append(its_draws)
-            is_used[train] = is_used[test] = True
+            is_used[fold.train] = is_used[test] = True
     if not folds:
         return None
     rows, numbers = np.flatnonzero(is_used), np.cumsum(is_used) - 1

@@ -40,6 +40,9 @@ class Mixture(NamedTuple):
 class ImputeKernels(Protocol):
     def survey(self, values: Floats, weights: Floats) -> list[Survey]: ...
 
+    def invert(self, matrices: Floats) -> tuple[Floats, Floats]:
+        """Return the inverses of covariance matrices, and the logs of their determinants."""
+
     def fill(self, mixtures: Sequence[Mixture], points: Floats) -> Floats:
         """Return the points with each gap at its expected value, averaged over the mixtures."""
 
@@ -50,6 +53,10 @@ class ImputeKernels(Protocol):
 class NumpyKernels:
     def survey(self, values: Floats, weights: Floats) -> list[Survey]:
         return [_survey(x, weights) for x in values.T]
+
+    def invert(self, matrices: Floats) -> tuple[Floats, Floats]:
+        inverses = np.linalg.inv(matrices)
+        return (inverses + inverses.mT) / 2.0, np.linalg.slogdet(matrices)[1]
 
     def fill(self, mixtures: Sequence[Mixture], points: Floats) -> Floats:
         fills = [self.moments(mixture, points, np.zeros(len(points)))[0] for mixture in mixtures]

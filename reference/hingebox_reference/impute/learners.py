@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Bools, Floats, RowOrder, Table
+from hingebox_reference.arrays import Floats, RowOrder, Table
 from hingebox_reference.cart.fit import CartJob, fit_classification, fit_regression
 from hingebox_reference.cart.kernels import CartKernels
 from hingebox_reference.cart.kernels import NumpyKernels as NumpyCart
 from hingebox_reference.cart.model import Tree
-from hingebox_reference.cart.settings import CartSettings
+from hingebox_reference.cart.settings import CartSettings, Criterion, Problem
 from hingebox_reference.folds import Fold
 from hingebox_reference.impute.coding import Coding
 from hingebox_reference.impute.kernels import ImputeKernels, NumpyKernels
@@ -50,6 +50,7 @@ class Lesson(NamedTuple):
     column: int
     inputs: tuple[int, ...]
     table: Table
+    order: RowOrder
     y: Floats
     """The column's coordinates."""
     weights: Floats
@@ -65,57 +66,48 @@ class Lesson(NamedTuple):
         filled: Floats,
         y: Floats,
         weights: Floats,
+        kernels: Kernels,
     ) -> Lesson:
         counts, table = np.where(np.isnan(y[:, 0]), 0.0, weights), coding.inputs(filled, inputs)
-        return cls(
-            column, inputs, table, np.where(np.isnan(y), 0.0, y), counts, coding.n_classes[column]
-        )
-
-    def take(self, rows: Bools) -> Lesson:
-        table = self.table._replace(values=self.table.values.T.compress(rows, axis=1).T)
-        return self._replace(table=table, y=self.y[rows], weights=self.weights[rows])
+        order, y = kernels.mars.sort_columns(table.values), np.where(np.isnan(y), 0.0, y)
+        return cls(column, inputs, table, order, y, counts, coding.n_classes[column])
 
 
-def fit_tree(
-    lesson: Lesson, order: RowOrder, kernels: CartKernels, folds: Sequence[Fold] = ()
-) -> Tree:
+def fit_tree(lesson: Lesson, kernels: CartKernels, folds: Sequence[Fold] = ()) -> Tree:
     """Grow a tree, and prune it to its lowest held-out error if a fold can measure that."""
-    _, _, table, y, weights, n_classes = lesson
+    _, _, table, order, y, weights, n_classes = lesson
     leaf = max(FEWEST_IN_LEAF, int(whole_rows(weights.sum())) // MOST_LEAVES)
-    can_prune = any(weights[fold.train].any() and weights[fold.test].any() for fold in folds)
-    settings = CartSettings(
-        "gini" if n_classes else "squared_error",
-        min_split=2 * leaf,
-        min_leaf=leaf,
-        max_surrogates=0,
-        alpha=None if can_prune else 0.0,
-        standard_errors=0.0,
-    )
+    criterion: Criterion = "gini" if n_classes else "squared_error"
+    settings = CartSettings(criterion, 2 * leaf, leaf, max_surrogates=0, standard_errors=0.0)
+    target = np.where(y.any(axis=1), y.argmax(axis=1), n_classes - 1.0) if n_classes else y[:, 0]
+    if not any(fold.is_usable(weights) for fold in folds):
+        costs = 1.0 - np.eye(n_classes)
+        return kernels.grow(Problem(table, order, target, weights, costs, settings))[0]
     job = CartJob(table, order, weights, settings, kernels, folds)
-    if not n_classes:
-        return fit_regression(job, y[:, 0]).model.tree
-    classes = np.where(y.any(axis=1), y.argmax(axis=1), n_classes - 1)
-    return fit_classification(job, classes, n_classes).model.tree
+    if n_classes:
+        return fit_classification(job, target.astype(np.int64), n_classes).model.tree
+    return fit_regression(job, target).model.tree
 
 
-def fit_hinges(
-    lesson: Lesson, order: RowOrder, kernels: MarsKernels, max_degree: int, max_terms: int
-) -> MarsModel:
+def fit_hinges(lesson: Lesson, kernels: MarsKernels, max_degree: int, max_terms: int) -> MarsModel:
     settings = MarsSettings(max_degree, max_terms, extrapolation=0.0)
-    job = MarsJob(lesson.table, order, lesson.weights, settings, kernels)
+    job = MarsJob(lesson.table, lesson.order, lesson.weights, settings, kernels)
     return fit_mars(job, lesson.y).model
+
+
+def tree_predictions(tree: Tree, values: Floats, kernels: CartKernels) -> Floats:
+    leaves = kernels.find_leaves(tree, values)
+    if not tree.counts.size:
+        return tree.predictions.take(leaves)[:, None]
+    counts = tree.counts.reshape(len(tree.right), -1)
+    return counts[leaves, :-1] / tree.weights[leaves, None]
 
 
 def model_predictions(model: ColumnModel, values: Floats, kernels: Kernels) -> dict[str, Floats]:
     """Return the column's coordinates according to its tree and to its MARS model."""
     found = {}
-    if (tree := model.tree) is not None:
-        leaves = kernels.cart.find_leaves(tree, values)
-        if tree.counts.size:
-            counts = tree.counts.reshape(len(tree.right), -1)
-            found["cart"] = counts[leaves, :-1] / tree.weights[leaves, None]
-        else:
-            found["cart"] = tree.predictions[leaves, None]
+    if model.tree is not None:
+        found["cart"] = tree_predictions(model.tree, values, kernels.cart)
     if model.mars is not None:
         found["mars"] = predict(model.mars, values, kernels.mars)
     return found

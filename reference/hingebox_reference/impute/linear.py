@@ -29,7 +29,8 @@ def fit_linear(
     progress: Progress = silent,
 ) -> tuple[Mixture, Rounds]:
     sparse = _sparse_parts(coding, points, weights)
-    model = gaussians(np.ones(1), coding.means[None], np.diag(coding.variances + JITTER)[None])
+    unrelated = np.diag(coding.variances + JITTER)
+    model = gaussians(np.ones(1), coding.means[None], unrelated[None], kernels)
     filled = np.zeros_like(points)
     moments, _ = _refill(coding, model, points, weights, filled, kernels)
     noise, changes = np.ones(coding.width), []
@@ -78,7 +79,7 @@ def _next_model(
     for block, seen, counts in sparse:
         where_seen = _estimate(kernels.moments(model, seen, counts)[1], ridge)
         _take_regression(mean, covariance, block, *where_seen)
-    return gaussians(np.ones(1), mean[None], covariance[None])
+    return gaussians(np.ones(1), mean[None], covariance[None], kernels)
 
 
 def _noise(model: Mixture) -> Floats:
@@ -104,10 +105,11 @@ def _refill(
     return moments, coding.largest_change(squares, float(weights.sum()))
 
 
-def gaussians(counts: Floats, means: Floats, covariances: Floats) -> Mixture:
-    inverses = np.linalg.inv(covariances)
-    scores = np.log(counts / counts.sum()) - 0.5 * np.linalg.slogdet(covariances)[1]
-    return Mixture(scores, means, (inverses + inverses.mT) / 2.0)
+def gaussians(
+    counts: Floats, means: Floats, covariances: Floats, kernels: ImputeKernels
+) -> Mixture:
+    precisions, log_determinants = kernels.invert(covariances)
+    return Mixture(np.log(counts / counts.sum()) - 0.5 * log_determinants, means, precisions)
 
 
 def centred(moments: Floats) -> tuple[Floats, Floats, Floats]:
@@ -125,6 +127,8 @@ def _estimate(moments: Floats, ridge: Floats) -> tuple[Floats, Floats]:
 def _sparse_parts(coding: Coding, points: Floats, weights: Floats) -> list[SparsePart]:
     """EM crawls on a column that is mostly gaps, so the worst of those get a step of their own."""
     shares = coding.gap_shares[coding.modelled]
+    if shares.max() <= SPARSE_SHARE:
+        return []
     worst = [at for at in heaviest_first(shares) if round(shares[at], 9) > SPARSE_SHARE]
     return [
         (block, points[rows], weights[rows])

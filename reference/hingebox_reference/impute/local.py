@@ -14,8 +14,9 @@ from hingebox_reference.weights import whole_rows
 
 ROWS_PER_CLUSTER = 6
 FEWEST_ROWS = 3
-WIDE = 24
-CLUSTERS_IF_WIDE = 8
+# In few coordinates more clusters gain nothing, and in many they cost too much.
+NARROW, WIDE = 4, 24
+FEW_CLUSTERS = 8
 N_PASSES, N_FINAL_PASSES = 4, 2
 # Each cluster's covariance is drawn towards that of all rows by this many rows.
 PRIOR_ROWS = 0.15
@@ -42,10 +43,10 @@ def fit_fold(
     """Start a cluster at the row that each draw, from 0 to 1, picks; then make a few EM passes."""
     (train, test), draws = task
     linear = linear_without(coding, whole, points, weights, test, kernels)
-    rows, counts, width = points[train], weights[train], coding.width
+    rows, counts, width = points.take(train, axis=0), weights[train], coding.width
     running = np.cumsum(counts)
     most = int(whole_rows(running[-1])) // max(ROWS_PER_CLUSTER, width // 2)
-    draws = draws[: most if width <= WIDE else min(most, CLUSTERS_IF_WIDE)]
+    draws = draws[: most if NARROW < width <= WIDE else min(most, FEW_CLUSTERS)]
     if len(draws) < 2:
         return FoldModels(linear, linear, whole)
 
@@ -53,11 +54,11 @@ def fit_fold(
     anchors = filled[np.searchsorted(running, draws * running[-1], side="right")]
     spheres = Mixture(np.zeros(len(draws)), anchors, np.tile(np.eye(width), (len(draws), 1, 1)))
     blur = np.diag(np.where(coding.is_level, LEVEL_BLUR, JITTER))
-    improve = partial(_improve, PRIOR_ROWS * np.linalg.inv(linear.precisions[0]), blur, kernels)
+    improve = partial(_improve, PRIOR_ROWS * kernels.invert(linear.precisions)[0], blur, kernels)
     # Spheres would fill gaps badly, so the first pass takes the linear fills as observed.
     mixture = improve(improve(spheres, filled, counts, 1), rows, counts, N_PASSES - 1)
     both = np.concatenate([train, test])
-    final = improve(mixture, points[both], weights[both], N_FINAL_PASSES)
+    final = improve(mixture, points.take(both, axis=0), weights[both], N_FINAL_PASSES)
     return FoldModels(linear, mixture, final)
 
 
@@ -74,5 +75,5 @@ def _improve(
         moments = kernels.moments(mixture, points, weights)[1]
         counts, means, products = centred(moments[whole_rows(moments[:, -1, -1]) >= FEWEST_ROWS])
         covariances = (products + prior) / (counts + PRIOR_ROWS)[:, None, None]
-        mixture = gaussians(counts, means, covariances + blur)
+        mixture = gaussians(counts, means, covariances + blur, kernels)
     return mixture

@@ -102,11 +102,11 @@ def _blended(
     filled[rows] = kernels.impute.fill(member.mixtures, points.take(rows, axis=0))
     total += weights[:, LOCAL][places] * coding.clipped(filled.take(gaps.flat), places)
 
-    inputs = coding.inputs(filled, coding.modelled).values
+    inputs = coding.inputs(filled, coding.modelled).values.T
     for one in member.models:
         block = coding.blocks[one.column]
         if (rows := gaps.rows_of(block)).size:
-            values = inputs[rows].take(coding.ranks.take(one.inputs), axis=1)
+            values = inputs.take(coding.ranks.take(one.inputs), axis=0).take(rows, axis=1).T
             for name, predicted in model_predictions(one, values, kernels).items():
                 share = weights[block.start, CANDIDATES.index(name)]
                 total[gaps.span(block)] += share * predicted.ravel("F")

@@ -11,7 +11,8 @@ from hingebox_reference.impute.kernels import Mixture
 
 # Waves span this many standard deviations on each side of the mean.
 REACH = 2.5
-HALF_PERIODS = np.arange(2, 6)
+# Of 2, 3, ... half periods across that span.
+N_WAVES = 4
 # Added to each square, so that products which are only rounding error prove nothing.
 LEAST_SQUARE = 1e-9
 
@@ -28,13 +29,17 @@ def column_correlations(coding: Coding, linear: Mixture) -> Floats:
 
 def waves(coding: Coding, points: Floats, weights: Floats) -> Floats:
     """Return a few cosines of each numeric column, less their means, and 0 at gaps."""
-    numbers = points[:, ~coding.is_level, None]
-    angles = (np.clip(numbers, -REACH, REACH) + REACH) * (np.pi / (2.0 * REACH))
+    numbers = points.T[~coding.is_level]
     is_seen = ~np.isnan(numbers)
-    cosines = np.where(is_seen, np.cos(angles * HALF_PERIODS), 0.0)
-    totals, counts = (np.einsum("i,ijk->jk", weights, cells) for cells in (cosines, is_seen))
-    centred: Floats = (cosines - totals / np.where(counts > 0.0, counts, 1.0)) * is_seen
-    return centred.reshape(len(points), -1)
+    first = np.cos((np.fmin(np.fmax(numbers, -REACH), REACH) + REACH) * (np.pi / (2.0 * REACH)))
+    # Each cosine follows from the two before it, by Chebyshev's recurrence.
+    cosines = [is_seen, first * is_seen]
+    for _ in range(N_WAVES):
+        cosines.append(2.0 * first * cosines[-1] - cosines[-2])
+    centred, counts = np.stack(cosines[2:], axis=1), np.einsum("ji,i->j", is_seen, weights)
+    means = np.einsum("jki,i->jk", centred, weights) / np.where(counts > 0.0, counts, 1.0)[:, None]
+    centred -= means[:, :, None] * is_seen[:, None]
+    return np.ascontiguousarray(centred.reshape(-1, len(points)).T)
 
 
 def wave_evidence(
@@ -45,7 +50,7 @@ def wave_evidence(
     squares = (weighted * residuals.T) @ waves**2 + LEAST_SQUARE * weights.sum()
     scores = np.abs(weighted @ waves / np.sqrt(squares)).max(axis=0)
     evidence = np.zeros(len(coding.columns))
-    evidence[coding.owners[~coding.is_level]] = scores.reshape(-1, len(HALF_PERIODS)).max(axis=1)
+    evidence[coding.owners[~coding.is_level]] = scores.reshape(-1, N_WAVES).max(axis=1)
     evidence[column] = 0.0
     return evidence
 

@@ -121,8 +121,12 @@ def _model_cases() -> Iterator[Described]:
     shares = as_counts(np.random.default_rng(2).integers(1, 9, size=90) / 4.0, "relative")
     yield "auto with weights", "I9 C3", "anchors drawn by row", blend._replace(weights=shares)
     for n_clusters in (2, 5, 8, 9):
-        sized = _inputs(_curved(20 * n_clusters + 1)[:, :2], "auto", None, n_clusters)
+        X = _curved(20 * n_clusters + 1)
+        X = np.column_stack([X, np.roll(X[:, :2], 1, axis=0)]) if n_clusters > 8 else X[:, :2]
+        sized = _inputs(X, "auto", None, n_clusters)
         yield f"{n_clusters} clusters", "I4 I9", "a vector loop's remainder", sized
+    narrow = _inputs(X[:, :4], "auto", None, 9)
+    yield "narrow mixture", "I9", "over 8 clusters in 4 coordinates", narrow
     yield "too few for clusters", "I9", "a cluster of one row", _inputs(_curved(21), "auto")
     yield "no folds", "I12", "blending with no errors", blend._replace(folds=(), draws=())
     lonely = np.column_stack([_curved(24), [1.0, GAP, 2.0, *[GAP] * 21]])

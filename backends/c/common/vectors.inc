@@ -1,6 +1,6 @@
-/* Arithmetic on vectors of any length; rows.inc has it for padded ones. */
+/* Arithmetic on vectors of any length. */
 
-static double HB_ISA(dot)(const double *a, const double *b, int64_t count) {
+static inline double HB_ISA(dot)(const double *a, const double *b, int64_t count) {
     lanes sum = lanes_all(0.0);
     int64_t i = 0;
     for (; i + HB_LANES <= count; i += HB_LANES)
@@ -10,6 +10,7 @@ static double HB_ISA(dot)(const double *a, const double *b, int64_t count) {
     return total;
 }
 
-static void HB_ISA(add_scaled)(double *restrict sum, const double *a, double scale, int64_t count) {
+static inline void HB_ISA(add_scaled)(double *restrict sum, const double *a, double scale,
+                                      int64_t count) {
     for (int64_t i = 0; i < count; i++) sum[i] += a[i] * scale;
 }
