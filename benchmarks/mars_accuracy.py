@@ -13,6 +13,7 @@ from benchmarks.support.real import (
     CLASSIFICATION,
     HELD_OUT,
     REGRESSION,
+    REPEATED,
     RealTable,
     Source,
     data_file,
@@ -167,6 +168,7 @@ def main() -> None:
     for title, trials in [
         ("Real table, squared error", real_trials(REGRESSION)),
         ("Held-out real table, squared error", real_trials(HELD_OUT)),
+        ("Other version of a tuning table, squared error", real_trials(REPEATED)),
         ("Simulation, squared error", simulations()),
         ("Real table, misclassified", real_trials(CLASSIFICATION, True)),
     ]:

@@ -87,13 +87,17 @@ HELD_OUT = [
     Source("AER", "TeachingRatings", "eval", ("prof",)),
     Source("AER", "CPS1988", "wage"),
     Source("AER", "DoctorVisits", "visits"),
-    Source("wooldridge", "hprice2", "price", ("lprice",)),
     Source("wooldridge", "gpa2", "colgpa"),
-    Source("Ecdat", "Housing", "lotsize"),
     Source("mosaicData", "SaratogaHouses", "price"),
     Source("mosaicData", "Galton", "height", ("family",)),
     Source("openintro", "bdims", "wgt"),
     Source("DAAG", "possum", "totlngth", ("case",)),
+]
+
+# The rows of Boston and of HousePrices in other packages' versions, so not held out.
+REPEATED = [
+    Source("wooldridge", "hprice2", "price", ("lprice",)),
+    Source("Ecdat", "Housing", "lotsize"),
 ]
 
 CLASSIFICATION = [
