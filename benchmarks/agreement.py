@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -17,28 +17,53 @@ from benchmarks.support.real import CLASSIFICATION, REGRESSION, real_tables
 from hingebox_reference.arrays import Floats
 from hingebox_reference.records import to_data
 
-# Fewer folds, members and passes than the defaults keep the reference's time down.
-METHODS: dict[str, dict[str, Any]] = {
-    "MARS": {"max_terms": 13},
-    "GarroteMARS": {"n_estimators": 3, "estimator__max_terms": 7},
-    "PRIM": {"cv": 3},
-    "CART": {"cv": 2, "max_depth": 8},
-    "HME": {"accelerate": False, "n_init": 1, "max_iter": 20},
-    "GAM": {},
-    "Imputer": {"cv": 2, "max_rows": 500},
+
+class Method(NamedTuple):
+    options: dict[str, Any]
+    """Fewer folds, members and passes than the defaults keep the reference's time down."""
+    positions: set[str]
+    """The fields of its record whose numbers are decisions too."""
+    bound: float
+    """On a gap between outputs: the least that its spec's Conformance section allows any table."""
+
+
+class Comparison(NamedTuple):
+    decisions_are_equal: bool
+    gap: float
+    fields: set[str]
+
+
+METHODS = {
+    "MARS": Method({"max_terms": 13}, {"knot"}, 1e-8),
+    "GarroteMARS": Method({"n_estimators": 3, "estimator__max_terms": 7}, {"knot"}, 1e-6),
+    "PRIM": Method({"cv": 3}, {"low", "high"}, 1e-11),
+    "CART": Method({"cv": 2, "max_depth": 8}, {"cuts", "rooms"}, 1e-12),
+    "HME": Method({"accelerate": False, "n_init": 1, "max_iter": 20}, set(), 1e-6),
+    "GAM": Method({}, {"knots"}, 1e-5),
+    "Imputer": Method({"cv": 2, "max_rows": 500}, {"knot", "cuts"}, 1e-4),
 }
 HIDDEN_SHARE = 0.15
-# These numbers are decisions too.
-POSITIONS = {"knot", "knots", "cut", "low", "high"}
 
 
-def decisions(data: Any, field: str = "") -> Any:
-    """Blank out the computed numbers of a record, which leaves what was decided."""
+def leaves(data: Any, field: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each value in a record with its field's name, and before a list's items its length."""
     if isinstance(data, dict):
-        return {key: decisions(value, key) for key, value in data.items()}
-    if isinstance(data, list):
-        return [decisions(item, field) for item in data]
-    return None if isinstance(data, float) and field not in POSITIONS else data
+        for key, value in data.items():
+            yield from leaves(value, key)
+    elif isinstance(data, list):
+        yield field, len(data)
+        for item in data:
+            yield from leaves(item, field)
+    else:
+        yield field, data
+
+
+def decisions(record: Any, positions: set[str]) -> list[tuple[str, Any]]:
+    """Blank out the computed numbers of a record, which leaves what was decided."""
+    return [
+        (field, None if isinstance(value, float) and field not in positions else value)
+        for field, value in leaves(to_data(record))
+    ]
 
 
 def outputs(model: Any, X: Any, y: Any) -> Floats:
@@ -51,17 +76,18 @@ def outputs(model: Any, X: Any, y: Any) -> Floats:
     return np.asarray(filled / X[filled.columns].std().replace(0.0, 1.0), dtype=np.float64)
 
 
-def compare(method: str, role: str, X: Any, y: Any) -> tuple[bool, float]:
-    """Say whether the decisions are equal, and return the largest gap between the outputs."""
+def compare(method: str, role: str, X: Any, y: Any) -> Comparison:
     if method == "Imputer":
         role, X = "", pd.DataFrame(X).mask(np.random.default_rng(0).random(X.shape) < HIDDEN_SHARE)
-    model = getattr(hingebox, method + role)().set_params(**METHODS[method])
+    options, positions, _ = METHODS[method]
+    model = getattr(hingebox, method + role)().set_params(**options)
     records, answers = [], []
     for backend in ("c", "reference"):
         with patch.dict(os.environ, HINGEBOX_BACKEND=backend):
-            records.append(decisions(to_data(model.fit(X, y).record_)))
+            records.append(decisions(model.fit(X, y).record_, positions))
             answers.append(outputs(model, X, y))
-    return records[0] == records[1], float(np.abs(answers[0] - answers[1]).max(initial=0.0))
+    gap = np.nan_to_num(np.abs(answers[0] - answers[1]), nan=np.inf).max(initial=0.0)
+    return Comparison(records[0] == records[1], float(gap), {field for field, _ in records[0]})
 
 
 def tables() -> Iterator[tuple[str, str, Any, Any]]:
@@ -72,18 +98,24 @@ def tables() -> Iterator[tuple[str, str, Any, Any]]:
         yield "Regressor", f"{kind}, 100,000 rows", *table(kind, 100_000, 10)
 
 
-def check(method: str) -> list[object]:
+def check(method: str) -> tuple[list[object], bool]:
+    """Return a row of the results, and whether the backends agree."""
+    _, positions, bound = METHODS[method]
     results = {name: compare(method, role, X, y) for role, name, X, y in tables()}
-    differing = [name for name, (is_equal, _) in results.items() if not is_equal]
-    gap, where = max((gap, name) for name, (_, gap) in results.items())
-    return [method, len(results), ", ".join(differing) or "none", f"{gap:.1e} ({where})"]
+    if unseen := positions.difference(*(result.fields for result in results.values())):
+        raise SystemExit(f"No record of {method} has the fields {sorted(unseen)}.")
+    differing = [name for name, result in results.items() if not result.decisions_are_equal]
+    gap, where = max((result.gap, name) for name, result in results.items())
+    row = [method, len(results), ", ".join(differing) or "none", f"{gap:.1e} ({where})", bound]
+    return row, not differing and gap <= bound
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    rows = [check(method) for method in METHODS]
+    rows, agreements = zip(*map(check, METHODS), strict=True)
     print_table(
-        ["Method", "Tables", "Where a decision differs", "Largest gap in a prediction"], rows
+        ["Method", "Tables", "Where a decision differs", "Largest gap in a prediction", "Bound"],
+        rows,
     )
-    if any(row[2] != "none" for row in rows):
+    if not all(agreements):
         raise SystemExit(1)
