@@ -15,7 +15,8 @@ lazy from hingebox_backends.c.binding import lib
 
 ENVIRONMENT_VARIABLE = "HINGEBOX_BACKEND"
 ENTRY_POINT_GROUP = "hingebox.backends"
-_LIBRARY = "hingebox_backends._kernels"
+INSTRUCTION_SETS = ("baseline", "avx2", "avx512")
+"""In the order of C's hb_isa."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Backend:
     name: str
     plugin: object = None
     """Has, for each method that it supplies, a function from a thread count to kernels."""
+
+    def supplies(self, method: str) -> bool:
+        """Say whether a method's kernels are this backend's own, and not borrowed."""
+        return self.plugin is None or getattr(self.plugin, method, None) is not None
 
     def kernels[Kernels](
         self, method: str, reference: Callable[[], Kernels], n_threads: int = 1
@@ -45,9 +50,12 @@ def load_backend(name: str | None = None) -> Backend:
 
 
 def use_instruction_set(name: str) -> None:
-    """Make the C kernels use "baseline", "avx2" or "avx512" from now on. All give the same bits."""
+    """Make the C kernels use one of INSTRUCTION_SETS from now on. All give the same bits."""
+    if name not in INSTRUCTION_SETS:
+        choices = ", ".join(INSTRUCTION_SETS)
+        raise InputError(f"There is no instruction set {name!r}. The choices are: {choices}.")
     load_backend("c")
-    if lib.hb_use_isa(getattr(lib, f"HB_{name.upper()}")) != lib.HB_OK:
+    if lib.hb_use_isa(INSTRUCTION_SETS.index(name)) != lib.HB_OK:
         raise InputError(f"This processor lacks {name}.")
 
 
@@ -57,18 +65,17 @@ def recycling_memory() -> Iterator[None]:
     if not c_is_built():
         yield
         return
-    recycle = import_module(_LIBRARY).lib.hb_recycle
-    recycle(1)
+    lib.hb_recycle(1)
     try:
         yield
     finally:
-        recycle(-1)
+        lib.hb_recycle(-1)
 
 
 @cache
 def c_is_built() -> bool:
     try:
-        import_module(_LIBRARY)
+        import_module("hingebox_backends._kernels")
     except ImportError:
         return False
     return True

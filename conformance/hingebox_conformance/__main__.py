@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from hingebox_backends import load_backend, use_instruction_set
+from hingebox_backends import INSTRUCTION_SETS, load_backend, use_instruction_set
 from hingebox_conformance.port import Port
 from hingebox_conformance.report import junit_xml, report_lines
 from hingebox_conformance.runner import Verdict, backend_answerer, verdicts
@@ -17,7 +17,7 @@ from hingebox_reference.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Return 0 if every case passes, else 1."""
+    """Return 0 if some cases ran and all of them passed, else 1."""
     options = _parser().parse_args(arguments)
     results: dict[str, list[Verdict]] = {}
     try:
@@ -25,8 +25,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             use_instruction_set(options.instruction_set)
         subject = options.command or load_backend(options.backend).name
         for method in options.method or method_names():
+            if not _is_supplied(method, options):
+                print(f"{method} on {subject}: not supplied", flush=True)
+                continue
             results[method] = list(_check(method, options))
             print(*report_lines(f"{method} on {subject}", results[method]), sep="\n", flush=True)
+        if not results:
+            raise InputError(f"The backend {subject!r} supplies none of these methods.")
         if options.junit:
             options.junit.write_bytes(junit_xml(results))
         failed = [verdict.vector for verdict in chain(*results.values()) if verdict.vector]
@@ -38,6 +43,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return int(bool(failed))
+
+
+def _is_supplied(method: str, options: argparse.Namespace) -> bool:
+    """A plug-in borrows the kernels that it lacks, and they would pass in its name."""
+    needed = load_suite(method).runs_on or method
+    return options.command is not None or load_backend(options.backend).supplies(needed)
 
 
 def _check(method: str, options: argparse.Namespace) -> Iterator[Verdict]:
@@ -67,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--timeout", type=_seconds, default=20.0, help="for each answer of a program (default: 20)")
     add("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
     add("--failures", type=Path, metavar="FILE", help="also write the failed cases as vectors")
-    add("--instruction-set", choices=["baseline", "avx2", "avx512"], help="force one on the C code")
+    add("--instruction-set", choices=INSTRUCTION_SETS, help="force one on the C code")
     return parser
 
 

@@ -9,6 +9,7 @@ from hingebox_conformance.suite import Tolerance
 Path = tuple[str | int, ...]
 
 NOTHING = "(nothing)"
+LONGEST_SHOWN = 200
 
 
 class Difference(NamedTuple):
@@ -85,6 +86,6 @@ def _margin(leaf: Difference, tolerances: Mapping[str, Tolerance]) -> tuple[str,
     return "", 0.0
 
 
-def _brief(value: Any, most: int = 200) -> str:
+def _brief(value: Any) -> str:
     text = NOTHING if value is NOTHING else json.dumps(value)
-    return text if len(text) <= most else text[:most] + "..."
+    return text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + "..."

@@ -43,7 +43,7 @@ def _describe(kind: Any, definitions: Schema) -> Schema:
         return {"anyOf": parts}
     if origin is dict:
         return {"type": "object", "additionalProperties": parts[1]}
-    if origin is list or (origin is tuple and arguments[-1] is Ellipsis):
+    if origin is tuple and arguments[-1] is Ellipsis:
         return {"type": "array", "items": parts[0]}
     if origin is tuple:
         return {"type": "array", "prefixItems": parts, "minItems": len(parts), "items": False}

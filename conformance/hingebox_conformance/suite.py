@@ -45,14 +45,14 @@ class Suite[Inputs, Answer]:
     cases: Callable[[], Iterable[Case[Inputs]]]
     """The cases that become committed vectors."""
     generate: Callable[[np.random.Generator], Inputs]
+    runs_on: str | None = None
+    """The method whose kernels it uses, if it has none of its own."""
 
 
 def method_names() -> list[str]:
-    return sorted(
-        module.name.replace("_", "-") for module in pkgutil.iter_modules(methods.__path__)
-    )
+    return sorted(module.name for module in pkgutil.iter_modules(methods.__path__))
 
 
 def load_suite(method: str) -> Suite[Any, Any]:
-    suite: Suite[Any, Any] = import_module(f"{methods.__name__}.{method.replace('-', '_')}").SUITE
+    suite: Suite[Any, Any] = import_module(f"{methods.__name__}.{method}").SUITE
     return suite

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import hingebox
+from hingebox_backends import use_instruction_set
 from hingebox_backends.c.binding import pointer, sort_columns
 from hingebox_reference import arrays
+from hingebox_reference.errors import InputError
 
 
 def test_the_environment_chooses_the_backend(backend):
@@ -19,6 +21,12 @@ def test_an_unknown_backend_lists_the_choices(monkeypatch):
     monkeypatch.setenv("HINGEBOX_BACKEND", "fortran")
     with pytest.raises(ValueError, match="choices are: c, reference"):
         hingebox.active_backend()
+
+
+@pytest.mark.parametrize("name", ["sse2", "no_memory"])
+def test_an_unknown_instruction_set_lists_the_choices(name):
+    with pytest.raises(InputError, match="choices are: baseline, avx2, avx512"):
+        use_instruction_set(name)
 
 
 @pytest.mark.parametrize("array", [np.ones(4, dtype=np.float32), np.ones(8)[::2]])

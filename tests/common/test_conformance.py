@@ -3,12 +3,14 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Literal, get_args, get_origin
 
 import pytest
 from jsonschema import Draft202012Validator
 
-from hingebox_backends import load_backend
+from hingebox_backends import Backend, load_backend
+from hingebox_conformance import __main__ as command
 from hingebox_conformance.__main__ import main
 from hingebox_conformance.compare import first_difference
 from hingebox_conformance.runner import failures, judge
@@ -22,6 +24,7 @@ from hingebox_conformance.vectors import (
 )
 from hingebox_reference.gam.settings import TermRequest
 from hingebox_reference.mars import forward
+from hingebox_reference.mars.kernels import NumpyKernels
 from hingebox_reference.records import field_types, from_data, to_data
 
 each_method = pytest.mark.parametrize("method", method_names())
@@ -120,3 +123,14 @@ def test_the_exit_status_is_0_or_1(monkeypatch, capsys):
     monkeypatch.setattr(forward, "tie_tolerance", lambda current, total: 0.05 * total)
     assert main(arguments) == 1
     assert "steps[" in capsys.readouterr().out
+
+
+def test_a_plug_in_is_judged_only_on_what_it_supplies(monkeypatch, capsys):
+    plugin = Backend("mine", SimpleNamespace(mars=lambda n_threads: NumpyKernels()))
+    monkeypatch.setattr(command, "load_backend", lambda name: plugin)
+    assert main(["--cases", "0", "--method", "bagging", "prim"]) == 0
+    printed = capsys.readouterr().out
+    assert re.search(r"bagging on mine: [1-9]\d* passed", printed)
+    assert printed.endswith("prim on mine: not supplied\n")
+    assert main(["--cases", "0", "--method", "prim", "cart"]) == 1
+    assert "supplies none" in capsys.readouterr().err

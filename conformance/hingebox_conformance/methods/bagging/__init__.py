@@ -4,4 +4,4 @@ from hingebox_conformance.methods.bagging.cases import cases, generate
 from hingebox_conformance.methods.bagging.question import RULES, Inputs, run, tolerances
 from hingebox_conformance.suite import Suite
 
-SUITE = Suite("bagging", Inputs, run, tolerances, RULES, cases, generate)
+SUITE = Suite("bagging", Inputs, run, tolerances, RULES, cases, generate, runs_on="mars")
