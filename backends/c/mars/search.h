@@ -21,7 +21,8 @@
 
 /* A histogram's bin holds the sums of HB_LANES products, then the same times v and times v^2. */
 enum { HB_MARS_BIN = 3 * HB_LANES };
-/* Sums over rows add up chunks of this size in order, whatever the number of threads. */
+/* Sums over rows add up chunks of this size in order, whatever the number of threads. The bins' sums
+ * do not: sums.inc splits them by thread, so the last bits of estimated gains vary with the team. */
 enum { HB_MARS_CHUNK = 2048 };
 /* The products of a block of rows fit in the second-level cache. */
 enum { HB_MARS_BLOCK = 4096 };
