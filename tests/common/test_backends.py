@@ -3,7 +3,8 @@ import pytest
 
 import hingebox
 from hingebox_backends import use_instruction_set
-from hingebox_backends.c.binding import pointer, sort_columns
+from hingebox_backends.c.binding import pointer
+from hingebox_backends.c.sorted_tables import SortingKernels
 from hingebox_reference import arrays
 from hingebox_reference.errors import InputError
 
@@ -48,4 +49,6 @@ def test_the_sort_is_numpys_stable_sort(n_rows):
         pick([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 5e-324], n_rows),
     ]
     values = np.column_stack(columns)
-    np.testing.assert_array_equal(sort_columns(values, 2), arrays.sort_columns(values))
+    np.testing.assert_array_equal(
+        SortingKernels(2).sort_columns(values), arrays.sort_columns(values)
+    )

@@ -7,14 +7,16 @@ from hypothesis.extra.numpy import arrays
 from hingebox import MARSRegressor
 from hingebox_backends import load_backend
 from hingebox_backends.c.binding import lib
+from hingebox_backends.c.mars import CKernels
 from hingebox_conformance.methods.mars import SUITE
 from hingebox_conformance.methods.mars.question import Inputs
 from hingebox_conformance.runner import judge
 from hingebox_conformance.suite import Case
 from hingebox_conformance.tables import random_response, random_table, random_weights
 from hingebox_conformance.vectors import make_vector
-from hingebox_reference.arrays import Table
-from hingebox_reference.mars.settings import MarsSettings
+from hingebox_reference.arrays import Table, sort_columns
+from hingebox_reference.mars.candidates import FREELY, Prices, Problem
+from hingebox_reference.mars.settings import MarsSettings, Spans
 from hingebox_reference.records import to_data
 from samples import mixed
 
@@ -77,3 +79,15 @@ def test_instruction_sets_and_threads_give_the_same_bits(instruction_set):
     forced = MARSRegressor(max_terms=15, n_jobs=3).fit(X, y)
     lib.hb_use_isa(lib.HB_BASELINE)
     assert to_data(forced.record_) == to_data(MARSRegressor(max_terms=15).fit(X, y).record_)
+
+
+def test_c_is_never_handed_too_few_uses_or_discounts():
+    X = np.random.default_rng(0).random((20, 3))
+    problem = Problem(Table.numeric(X), sort_columns(X), X[:, :1], np.ones(20), 5)
+    search = CKernels(1).start_search(problem)
+    search.add_term(0, None)
+    with pytest.raises(ValueError, match="uses"):
+        search.open_parent(0, bytearray([FREELY] * 2), Spans(1, 1))
+    search.open_parent(0, bytearray([FREELY] * 3), Spans(1, 1))
+    with pytest.raises(ValueError, match="discounts"):
+        search.best_candidate(Prices([1.0] * 2, 0.0, 1e-10))

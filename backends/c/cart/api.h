@@ -7,8 +7,8 @@ typedef struct {
     int64_t n_rows;
     int32_t n_columns, n_classes; /* no classes for squared error */
     const double *table, *y, *weights;
-    const double *costs; /* true classes by predicted classes, row after row */
     const int32_t *n_levels, *order;
+    const double *costs; /* true classes by predicted classes, row after row */
     int32_t criterion, learns_gaps;
     int64_t min_split, min_leaf, max_depth, max_surrogates;
 } hb_cart_problem;

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingebox_backends._kernels import ffi, lib
-from hingebox_reference.arrays import Floats, RowOrder
+from hingebox_reference.arrays import Floats
 
-__all__ = ["check", "ffi", "lib", "pointer", "sort_columns", "strided_table", "table_pointer"]
+__all__ = ["check", "ffi", "lib", "pointer", "strided_table", "table_pointer"]
 
 _ARRAY_TYPES: dict[str, tuple[np.dtype[Any], Any]] = {
     name: (np.dtype(dtype), ffi.typeof(f"{name}[]"))
@@ -57,13 +57,6 @@ def check(status: int) -> None:
     if status == lib.HB_NO_MEMORY:
         raise MemoryError("The C backend could not allocate memory")
     raise ValueError("The C backend was given arguments that do not fit together")
-
-
-def sort_columns(values: Floats, n_threads: int) -> RowOrder:
-    order = np.empty(values.shape[::-1], dtype=np.int32)
-    out = pointer(order, "int32_t")
-    check(lib.hb_sort_columns(table_pointer(values), *values.shape, n_threads, out))
-    return order
 
 
 def _keep_interruption(kind: type, error: BaseException, traceback: TracebackType) -> None:

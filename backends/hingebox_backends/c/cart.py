@@ -5,16 +5,9 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox_backends.c.binding import (
-    check,
-    ffi,
-    lib,
-    pointer,
-    sort_columns,
-    strided_table,
-    table_pointer,
-)
-from hingebox_reference.arrays import Floats, Ints, RowOrder
+from hingebox_backends.c.binding import check, ffi, lib, pointer, strided_table
+from hingebox_backends.c.sorted_tables import SortingKernels, problem_arrays
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.cart.model import Splits, Tree
 from hingebox_reference.cart.settings import Criterion, Problem
 from hingebox_reference.folds import Fold
@@ -25,22 +18,13 @@ _CRITERIA = {name: getattr(lib, f"HB_CART_{name.upper()}") for name in get_args(
 def _packed(problem: Problem) -> tuple[Any, list[Any]]:
     """Return a problem as C holds it, and what that points at."""
     table, order, y, weights, costs, settings = problem
-    n_rows, n_columns = table.values.shape
-    if order.shape != (n_columns, n_rows) or len(table.n_levels) != n_columns:
-        raise ValueError("The sort order or the levels do not match the table")
-    if not y.shape == weights.shape == (n_rows,) or costs.shape != (len(costs), len(costs)):
-        raise ValueError("The target, the weights or the costs do not match the table")
-    arrays = [
-        table_pointer(table.values),
-        pointer(np.ascontiguousarray(y)),
-        pointer(np.ascontiguousarray(weights)),
-        pointer(np.ascontiguousarray(costs)),
-        ffi.new("int32_t[]", table.n_levels),
-        pointer(order, "int32_t"),
-    ]
+    if costs.shape != (len(costs), len(costs)):
+        raise ValueError("The costs are not a square matrix")
+    arrays = problem_arrays(table, order, y[:, None], weights)
+    arrays.append(pointer(np.ascontiguousarray(costs)))
     rules = _CRITERIA[settings.criterion], settings.gaps == "learn"
     limits = settings.min_split, settings.min_leaf, settings.max_depth, settings.max_surrogates
-    fields = (n_rows, n_columns, len(costs), *arrays, *rules, *limits)
+    fields = (*table.values.shape, len(costs), *arrays, *rules, *limits)
     return ffi.new("hb_cart_problem *", fields), arrays
 
 
@@ -80,13 +64,7 @@ def _unpacked(grown: Any, n_classes: int) -> Tree:
     )
 
 
-class CKernels:
-    def __init__(self, n_threads: int) -> None:
-        self.n_threads = n_threads
-
-    def sort_columns(self, values: Floats) -> RowOrder:
-        return sort_columns(values, self.n_threads)
-
+class CKernels(SortingKernels):
     def grow(self, problem: Problem) -> tuple[Tree, Floats]:
         packed, result = _packed(problem), ffi.new("hb_cart_tree **")
         try:

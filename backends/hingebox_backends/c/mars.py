@@ -6,16 +6,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from hingebox_backends.c.binding import (
-    check,
-    ffi,
-    lib,
-    pointer,
-    sort_columns,
-    strided_table,
-    table_pointer,
-)
-from hingebox_reference.arrays import Floats, RowOrder
+from hingebox_backends.c.binding import check, ffi, lib, pointer, strided_table
+from hingebox_backends.c.sorted_tables import SortingKernels, level_flags, problem_arrays
+from hingebox_reference.arrays import Floats
 from hingebox_reference.mars.candidates import (
     BALANCE_TOLERANCE,
     HINGE_SHARE,
@@ -38,9 +31,9 @@ def _fields(factor: Factor, keep_alive: list[Any]) -> tuple[Any, ...]:
     column, kind, knot, at_gap, levels, blend, _ = factor
     if not levels and blend is None:
         return column, _KINDS[kind], knot, at_gap
-    members = np.bincount(levels).astype(np.uint8) if levels else np.zeros(0, dtype=np.uint8)
-    keep_alive.append(pointer(members, "uint8_t"))
-    return column, _KINDS[kind], knot, at_gap, keep_alive[-1], len(members), *(blend or ())
+    members = level_flags(levels)
+    keep_alive.append(members)
+    return column, _KINDS[kind], knot, at_gap, members, len(members), *(blend or ())
 
 
 class CSearch:
@@ -48,17 +41,7 @@ class CSearch:
         table, order, responses, weights, capacity = problem
         n_rows, self._n_columns = table.values.shape
         self._n_responses, self._n_terms = responses.shape[1], 0
-        if order.shape != (len(table.n_levels), n_rows) or len(order) != self._n_columns:
-            raise ValueError("The sort order or the levels do not match the table")
-        if weights.shape != (n_rows,) or len(responses) != n_rows:
-            raise ValueError("The responses or the weights do not match the table")
-        arrays = [
-            table_pointer(table.values),
-            pointer(np.ascontiguousarray(responses)),
-            pointer(np.ascontiguousarray(weights)),
-            ffi.new("int32_t[]", table.n_levels),
-            pointer(order, "int32_t"),
-        ]
+        arrays = problem_arrays(table, order, responses, weights)
         self._keep_alive = arrays.copy()
         sizes = n_rows, self._n_columns, self._n_responses, capacity, n_threads
         shares = INDEPENDENT_SHARE, HINGE_SHARE, BALANCE_TOLERANCE
@@ -82,9 +65,13 @@ class CSearch:
         return support
 
     def open_parent(self, parent: int, uses: bytearray, spans: Spans) -> None:
+        if len(uses) != self._n_columns:
+            raise ValueError("The uses do not match the table")
         check(lib.hb_mars_open_parent(self._search, parent, bytes(uses), *spans))
 
     def best_candidate(self, prices: Prices) -> Candidate | None:
+        if len(prices.discounts) != self._n_columns:
+            raise ValueError("The discounts do not match the table")
         best = self._best
         check(lib.hb_mars_best(self._search, *prices, best))
         if best.parent < 0:
@@ -128,13 +115,7 @@ def _packed(terms: tuple[Term, ...]) -> tuple[Any, list[Any]]:
     return ffi.new("hb_mars_terms *", (len(terms), starts, factors)), [starts, factors, keep_alive]
 
 
-class CKernels:
-    def __init__(self, n_threads: int) -> None:
-        self.n_threads = n_threads
-
-    def sort_columns(self, values: Floats) -> RowOrder:
-        return sort_columns(values, self.n_threads)
-
+class CKernels(SortingKernels):
     def start_search(self, problem: Problem) -> Search:
         return CSearch(problem, self.n_threads)
 

@@ -9,15 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingebox_backends.c.binding import (
-    check,
-    ffi,
-    lib,
-    pointer,
-    sort_columns,
-    strided_table,
-    table_pointer,
-)
+from hingebox_backends.c.binding import check, ffi, lib, pointer, strided_table
+from hingebox_backends.c.sorted_tables import SortingKernels, level_flags, problem_arrays
 from hingebox_reference.arrays import Floats, Ints, RowOrder, Table
 from hingebox_reference.prim.limits import Limit, Limits
 from hingebox_reference.prim.problem import Path, Peeler, PeelRules, Problem
@@ -34,18 +27,8 @@ class _Call:
     def __init__(self, problem: Problem) -> None:
         table, order, response, weights = problem
         n_rows, n_columns = table.values.shape
-        if order.shape != (n_columns, n_rows) or len(table.n_levels) != n_columns:
-            raise ValueError("The sort order or the levels do not match the table")
-        if not response.shape == weights.shape == (n_rows,):
-            raise ValueError("The response or the weights do not match the table")
         self._n_levels = table.n_levels
-        self._keep_alive = [
-            table_pointer(table.values),
-            pointer(np.ascontiguousarray(response)),
-            pointer(np.ascontiguousarray(weights)),
-            ffi.new("int32_t[]", table.n_levels),
-            pointer(order, "int32_t"),
-        ]
+        self._keep_alive = problem_arrays(table, order, response[:, None], weights)
         self.problem = ffi.new("hb_prim_problem *", (n_rows, n_columns, *self._keep_alive))
         # Only the pages that C writes are ever touched.
         self._steps = np.empty((n_rows + 1, _STEP_FIELDS))
@@ -106,19 +89,13 @@ def _packed(boxes: tuple[Limits, ...]) -> tuple[Any, Any, list[Any]]:
         if levels is None:
             fields.append((column, low, high, gaps))
         else:
-            members = np.bincount(np.array(levels, dtype=np.int64), minlength=1).astype(np.uint8)
-            fields.append((column, low, high, gaps, len(members), pointer(members, "uint8_t")))
+            members = level_flags(levels)
+            fields.append((column, low, high, gaps, len(members), members))
     starts = ffi.new("int32_t[]", [0, *accumulate(map(len, boxes))])
     return ffi.new("hb_prim_limit[]", fields), starts, fields
 
 
-class CKernels:
-    def __init__(self, n_threads: int) -> None:
-        self.n_threads = n_threads
-
-    def sort_columns(self, values: Floats) -> RowOrder:
-        return sort_columns(values, self.n_threads)
-
+class CKernels(SortingKernels):
     def peeler(self, table: Table, order: RowOrder) -> Peeler:
         return _Peeler(table, order)
 
