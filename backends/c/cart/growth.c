@@ -75,7 +75,7 @@ static bool split_node(grower *g, int64_t node, const pending *own, double *sent
         tree->n_listed_levels = tree->first_level[split];
         return false;
     }
-    int heavier = sent[HB_CART_RIGHT] > sent[HB_CART_LEFT] + 1e-10 * (sent[0] + sent[1]);
+    int heavier = sent[HB_CART_RIGHT] > sent[HB_CART_LEFT] + HB_TIE_SHARE * (sent[0] + sent[1]);
     tree->gains[node] = found.gain;
     tree->gap_sides[node] = found.gap_side == HB_CART_UNDECIDED ? heavier : found.gap_side;
     /* A fold's tree is thrown away, so it needs only the surrogates that some row will use. */

@@ -27,7 +27,7 @@ static void choose_class(grower *g, int64_t node, const double *counts) {
         for (int64_t j = 0; counts[k] > 0 && j < n_classes; j++)
             costs[j] += counts[k] * g->problem.costs[k * n_classes + j];
     for (int64_t j = 0; j < n_classes; j++) least = hb_min(least, costs[j]);
-    while (best < n_classes - 1 && costs[best] > least + 1e-10 * least) best++;
+    while (best < n_classes - 1 && costs[best] > least + HB_TIE_SHARE * least) best++;
     g->tree.predictions[node] = (double)best;
     g->tree.risks[node] = costs[best];
 }

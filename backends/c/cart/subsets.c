@@ -77,7 +77,7 @@ static void scan_groups(grower *g, finding *found) {
 static void along_means(grower *g, finding *found) {
     for (int32_t group = 0; group < g->n_groups; group++)
         g->keys[group] = sums_of(g, group)[1] / sums_of(g, group)[0];
-    sort_groups(g, KEY_TOLERANCE * sqrt(g->tolerance / 1e-10 / g->present[0]));
+    sort_groups(g, KEY_TOLERANCE * sqrt(g->tolerance / HB_TIE_SHARE / g->present[0]));
     scan_groups(g, found);
 }
 

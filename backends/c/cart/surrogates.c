@@ -77,7 +77,7 @@ void hb_cart_add_surrogates(grower *g, int32_t primary, const double *sent, int 
     for (int64_t place = g->start; place < g->end; place++)
         votes[place] = signs[g->sides[place]] * g->weights[place];
     double total = sent[0] + sent[1], majority = hb_max(sent[0], sent[1]);
-    target t = {votes, sent, 1e-10 * total, heavier};
+    target t = {votes, sent, HB_TIE_SHARE * total, heavier};
     int32_t n_columns = g->problem.n_columns;
     for (int32_t column = 0; column < n_columns; column++) {
         bool is_idle = column == primary || hb_cart_is_constant(g, column);

@@ -5,7 +5,6 @@ enum hb_status { HB_OK, HB_NO_MEMORY, HB_BAD_ARGUMENT, HB_INTERRUPTED };
 /* Instruction sets. All give the same bits; the widest that the processor has is the default. */
 enum hb_isa { HB_BASELINE, HB_AVX2, HB_AVX512 };
 int hb_widest_isa(void);
-int hb_active_isa(void);
 int hb_use_isa(int isa);
 
 /* Long kernels call `poll` on the caller's thread about twenty times a second. If it returns
@@ -21,6 +20,8 @@ void hb_recycle(int change);
 int64_t hb_fail_allocation_after(int64_t count);
 /* For tests: the number of blocks now allocated. */
 int64_t hb_live_allocations(void);
+/* For tests: the exp and log of exp_log.inc, on a multiple of 8 values. */
+int hb_exp_log(const double *values, int64_t count, double *exps, double *logs);
 
 /* For each column, write its row numbers by rising value; ties by row, gaps last. */
 int hb_sort_columns(const double *table, int64_t n_rows, int64_t n_columns, int n_threads,

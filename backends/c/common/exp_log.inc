@@ -8,7 +8,6 @@
 #define lanes_if_less HB_ISA(lanes_if_less)
 #define lanes_exp HB_ISA(lanes_exp)
 #define lanes_log HB_ISA(lanes_log)
-#define lanes_log1p HB_ISA(lanes_log1p)
 
 /* log 2 in two parts; the first has few enough bits that its product with an exponent is exact. */
 #define HB_LOG2_HIGH 0x1.62e42feep-1
@@ -82,10 +81,4 @@ HB_INLINE lanes lanes_log(lanes values) {
         values.parts[part] = hb_select((hb_bits)(x < 0.0), HB_SPREAD((double)NAN), result);
     }
     return values;
-}
-
-/* log(1 + x), for finite x above -1. */
-HB_INLINE lanes lanes_log1p(lanes x) {
-    lanes one = lanes_all(1.0), sum = lanes_add(one, x);
-    return lanes_add(lanes_log(sum), lanes_div(lanes_sub(x, lanes_sub(sum, one)), sum));
 }

@@ -10,6 +10,8 @@
 
 #include "hingebox.h"
 
+int hb_active_isa(void);
+
 #if defined(__x86_64__) && defined(__GNUC__)
 #define HB_X86 1
 #define HB_PICK(name)                                \

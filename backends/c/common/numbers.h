@@ -12,12 +12,17 @@ static inline int64_t hb_imax(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline double hb_square(double a) { return a * a; }
 static inline int64_t hb_blocks(int64_t count, int64_t size) { return (count + size - 1) / size; }
 
+/* C1: the most levels in a column. */
+enum { HB_MAX_LEVELS = 30000 };
+
 /* C2 */
+#define HB_TIE_SHARE 1e-10
 static inline double hb_tie_tolerance(double current, double total) {
-    return 1e-10 * hb_max(current, 1e-3 * total);
+    return HB_TIE_SHARE * hb_max(current, 1e-3 * total);
 }
 
-/* C3 */
-static inline int64_t hb_whole_rows(double weight) { return (int64_t)(weight + 0.500001); }
+/* C3: a little over a half, so that rounding error cannot decide how a weight rounds. */
+#define HB_HALF 0.500001
+static inline int64_t hb_whole_rows(double weight) { return (int64_t)(weight + HB_HALF); }
 
 #endif

@@ -33,6 +33,3 @@ int hb_hme_evaluate(const hb_hme_sample *sample, const hb_hme_tree *tree,
                     const hb_hme_penalties *penalties, const double *given, int n_threads,
                     int keeps_factors, int64_t n_factors, double *factors, int64_t n_results,
                     double *results);
-
-/* For tests: the functions of common/exp_log.inc, on a multiple of 8 values. */
-int hb_exp_log(const double *values, int64_t count, double *exps, double *logs, double *log1ps);

@@ -3,7 +3,8 @@
 
 #include "mars/search.h"
 
-enum { MAX_LEVELS = 65000, SMALLEST_BIN = 5, ENOUGH_BINS = 400 };
+enum { SMALLEST_BIN = 5, ENOUGH_BINS = 400 };
+_Static_assert(HB_MAX_LEVELS < UINT16_MAX, "a bin's number has 16 bits");
 static const double COARSENESS = 0.8, WIDEST = 2.5;
 
 /* The slack in a bin's bound grows as size^2 / rank^1.5, for the rank counted from the nearer end,
@@ -150,7 +151,7 @@ static int allocate_columns(hb_mars_search *search, binning *job) {
     double *distances = HB_NEW(arena, double, n_rows * n_columns);
     for (int64_t j = 0; j < n_columns && !arena->failed; j++) {
         int32_t n_levels = problem->n_levels[j];
-        if (n_levels < 0 || n_levels > MAX_LEVELS) return HB_BAD_ARGUMENT;
+        if (n_levels < 0 || n_levels > HB_MAX_LEVELS) return HB_BAD_ARGUMENT;
         int64_t room = (n_levels ? n_levels : job->room) + 2;
         int64_t max_runs = hb_imin(room, HB_MARS_BLOCK + 1);
         most = hb_imax(most, room);

@@ -58,7 +58,7 @@ int hb_prim_simplify(const hb_prim_problem *problem, const hb_prim_limit *box, i
                      double required, double tolerance, int64_t *releases, int64_t *n_releases);
 
 /* Write the number of the first box that holds each row, or -1. Box k has the limits from
- * starts[k] up to starts[k + 1]. The strides are in cells. */
+ * starts[k] up to starts[k + 1]. Cell (i, j) is table[i * row_step + j * column_step]. */
 int hb_prim_first_box(const hb_prim_limit *limits, const int32_t *starts, int64_t n_boxes,
-                      const double *table, int64_t n_rows, int64_t n_columns, int64_t row_stride,
-                      int64_t column_stride, int n_threads, int64_t *numbers);
+                      const double *table, int64_t n_rows, int64_t n_columns, int64_t row_step,
+                      int64_t column_step, int n_threads, int64_t *numbers);

@@ -27,7 +27,7 @@ static void offer(hb_prim_peeler *peeler, hb_prim_part part, cut peel) {
 
 static bool leaves_only_highest(const hb_prim_contents *box, hb_prim_tally removed) {
     double mean = hb_prim_mean(box, box->total - removed);
-    return mean - box->lowest >= (1 - 1e-10) * (box->highest - box->lowest);
+    return mean - box->lowest >= (1 - HB_TIE_SHARE) * (box->highest - box->lowest);
 }
 
 /* `full` meets the quota, `near` stops one run short of it, and `all` is the whole list. */
@@ -140,7 +140,7 @@ static void list_levels(hb_prim_peeler *peeler, const hb_prim_column *column) {
 static void offer_lowest_levels(hb_prim_peeler *peeler) {
     const hb_prim_contents *box = &peeler->box;
     int32_t *levels = peeler->levels, *rising = peeler->rising, count = peeler->n_levels;
-    double *means = peeler->level_means, tolerance = 1e-10 * (box->mean - box->lowest);
+    double *means = peeler->level_means, tolerance = HB_TIE_SHARE * (box->mean - box->lowest);
     for (int32_t at = 0; at < count; at++)
         means[at] = hb_prim_mean(box, peeler->by_level[levels[at]]);
     hb_argsort(means, count, rising, peeler->sort_scratch);

@@ -3,7 +3,7 @@
 
 #include "common/team.h"
 
-enum { STRIP = 512, STRIPS_PER_TASK = 32, ROWS_WORTH_A_THREAD = 50000, MAX_LEVELS = 30000 };
+enum { STRIP = 512, STRIPS_PER_TASK = 32, ROWS_WORTH_A_THREAD = 50000 };
 
 int32_t hb_prim_check(const hb_prim_problem *problem, int64_t *level_starts) {
     if (problem->n_rows < 1 || problem->n_rows >= INT32_MAX) return -1;
@@ -11,7 +11,7 @@ int32_t hb_prim_check(const hb_prim_problem *problem, int64_t *level_starts) {
     level_starts[0] = 0;
     for (int64_t column = 0; column < problem->n_columns; column++) {
         int32_t n_levels = problem->n_levels[column];
-        if (n_levels < 0 || n_levels > MAX_LEVELS) return -1;
+        if (n_levels < 0 || n_levels > HB_MAX_LEVELS) return -1;
         level_starts[column + 1] = level_starts[column] + n_levels;
         most = n_levels > most ? n_levels : most;
     }
@@ -35,7 +35,7 @@ typedef struct {
     const hb_prim_limit *limits;
     const int32_t *starts;
     const double *table;
-    int64_t n_boxes, n_rows, row_stride, column_stride;
+    int64_t n_boxes, n_rows, row_step, column_step;
     int64_t *numbers;
 } lookup;
 
@@ -49,13 +49,12 @@ static void look_up_strip(const lookup *job, int64_t first, int count) {
         int n_held = count;
         for (int32_t at = job->starts[box]; at < job->starts[box + 1]; at++, rows = held) {
             const hb_prim_limit limit = job->limits[at];
-            const double *x =
-                job->table + first * job->row_stride + limit.column * job->column_stride;
+            const double *x = job->table + first * job->row_step + limit.column * job->column_step;
             int n_sifted = n_held;
             n_held = 0;
             for (int i = 0; i < n_sifted; i++) {
                 int16_t row = held[n_held] = rows[i];
-                n_held += hb_prim_admits(&limit, x[row * job->row_stride]);
+                n_held += hb_prim_admits(&limit, x[row * job->row_step]);
             }
         }
         if (!n_held) continue;
@@ -78,12 +77,12 @@ static void look_up(void *context, int64_t task, int worker) {
 }
 
 int hb_prim_first_box(const hb_prim_limit *limits, const int32_t *starts, int64_t n_boxes,
-                      const double *table, int64_t n_rows, int64_t n_columns, int64_t row_stride,
-                      int64_t column_stride, int n_threads, int64_t *numbers) {
+                      const double *table, int64_t n_rows, int64_t n_columns, int64_t row_step,
+                      int64_t column_step, int n_threads, int64_t *numbers) {
     if (n_boxes < 0 || n_rows < 0) return HB_BAD_ARGUMENT;
     for (int32_t at = 0; at < starts[n_boxes]; at++)
         if (limits[at].column < 0 || limits[at].column >= n_columns) return HB_BAD_ARGUMENT;
-    lookup job = {limits, starts, table, n_boxes, n_rows, row_stride, column_stride, numbers};
+    lookup job = {limits, starts, table, n_boxes, n_rows, row_step, column_step, numbers};
     hb_arena arena = {0};
     hb_team *team = hb_team_start(&arena, (int)hb_imin(n_threads, n_rows / ROWS_WORTH_A_THREAD));
     int64_t n_tasks = hb_blocks(n_rows, STRIP * STRIPS_PER_TASK);

@@ -21,11 +21,11 @@ static inline bool hb_prim_admits(const hb_prim_limit *limit, double x) {
 }
 
 /* C3, for weights of any size. */
-static inline bool hb_prim_reaches(double weight, double rows) { return weight + 0.500001 >= rows; }
+static inline bool hb_prim_reaches(double weight, double rows) { return weight + HB_HALF >= rows; }
 
 /* P2 */
 static inline double hb_prim_quota(double share, double weight) {
-    return hb_max(1.0, ceil(share * floor(weight + 0.500001) * (1.0 - 1e-12)));
+    return hb_max(1.0, ceil(share * floor(weight + HB_HALF) * (1.0 - 1e-12)));
 }
 
 static inline hb_prim_step hb_prim_step_of(const hb_prim_limit *limit, double weight, double mean) {

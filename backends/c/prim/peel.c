@@ -75,7 +75,7 @@ static hb_prim_column *choose(sequence *run, hb_prim_candidate *winner) {
         best = hb_max(column->best_score, best);
     }
     if (best == -INFINITY) return NULL;
-    double bar = best - 1e-10 * hb_max(peeler->box.mean - peeler->box.lowest, fabs(best));
+    double bar = best - HB_TIE_SHARE * hb_max(peeler->box.mean - peeler->box.lowest, fabs(best));
     for (int limited = 1; limited >= 0; limited--)
         for (hb_prim_column *column = run->columns; column < end; column++) {
             if (column->is_limited != limited || column->best_score < bar) continue;

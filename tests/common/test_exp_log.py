@@ -11,28 +11,23 @@ RANDOM = np.random.default_rng(0)
 EXACT = Context(prec=60)
 SIGNED = np.concatenate([RANDOM.uniform(-708, 709.7, 800), RANDOM.normal(size=800)])
 POSITIVE = np.concatenate([np.exp(RANDOM.uniform(-744, 709, 800)), RANDOM.uniform(0.5, 2, 800)])
-SMALL = np.concatenate([np.exp(RANDOM.uniform(-50, 3, 800)), RANDOM.uniform(-1, 1, 800)])
 
 
 def computed(values):
-    results = np.empty((3, len(values)))
+    results = np.empty((2, len(values)))
     check(lib.hb_exp_log(pointer(values), len(values), *map(pointer, results)))
     return results
 
 
 @pytest.mark.parametrize(
-    ("which", "values", "exact", "most"),
-    [
-        (0, SIGNED, EXACT.exp, 1.0),
-        (1, POSITIVE, EXACT.ln, 1.0),
-        (2, SMALL, lambda x: EXACT.ln(EXACT.add(x, 1)), 1.5),
-    ],
-    ids=["exp", "log", "log1p"],
+    ("which", "values", "exact"),
+    [(0, SIGNED, EXACT.exp), (1, POSITIVE, EXACT.ln)],
+    ids=["exp", "log"],
 )
-def test_the_error_is_about_one_unit_in_the_last_place(which, values, exact, most):
+def test_the_error_is_about_one_unit_in_the_last_place(which, values, exact):
     results = computed(values)[which]
     errors = [float(Decimal(r) - exact(Decimal(x))) for x, r in zip(values, results, strict=True)]
-    assert np.abs(errors / np.spacing(results)).max() < most
+    assert np.abs(errors / np.spacing(results)).max() < 1.0
 
 
 def test_the_edges(instruction_set):
@@ -44,7 +39,7 @@ def test_the_edges(instruction_set):
 
 
 def test_every_instruction_set_gives_the_same_bits(instruction_set):
-    values = np.concatenate([SIGNED, POSITIVE, SMALL])
+    values = np.concatenate([SIGNED, POSITIVE])
     results = computed(values)
     lib.hb_use_isa(lib.HB_BASELINE)
     np.testing.assert_array_equal(results, computed(values))
