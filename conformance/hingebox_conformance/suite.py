@@ -1,7 +1,7 @@
 """What each method supplies to the conformance suite."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -28,6 +28,16 @@ class Case[Inputs]:
     catches: str
     """The mistake that would make it fail."""
     inputs: Inputs
+
+
+type Described[Inputs] = tuple[str, str, str, Inputs]
+"""A case's fields, with its rules in one string."""
+
+
+def as_cases[Inputs](*groups: Iterable[Described[Inputs]]) -> Iterator[Case[Inputs]]:
+    for group in groups:
+        for name, rules, catches, inputs in group:
+            yield Case(name, tuple(rules.split()), catches, inputs)
 
 
 @dataclass(frozen=True)

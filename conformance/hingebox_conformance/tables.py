@@ -1,6 +1,7 @@
 """Random tables that are rich in what breaks implementations: ties, copies, gaps and outliers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,12 @@ SIZES = (2, 3, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 100, 127, 129, 257, 400,
 
 def pick[Choice](random: np.random.Generator, choices: Sequence[Choice]) -> Choice:
     return choices[int(random.integers(len(choices)))]
+
+
+def as_table(X: Any, levels: Mapping[int, int] | None) -> Table:
+    """Take rows, or one column's values, and the number of levels of each categorical column."""
+    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
+    return Table(values, tuple((levels or {}).get(column, 0) for column in range(values.shape[1])))
 
 
 def random_table(random: np.random.Generator, n_rows: int, n_columns: int) -> Table:
@@ -59,6 +66,15 @@ def random_response(random: np.random.Generator, table: Table) -> Floats:
     noise = pick(random, [0.0, 0.01, 0.3]) * random.normal(size=len(inputs))
     y: Floats = np.abs(a - 0.5) + b * c * random.integers(2) + noise
     return np.round(y) if random.random() < 0.3 else y
+
+
+def quantile_classes(y: Floats, shares: Sequence[float], ties_go_down: bool = False) -> Floats:
+    """Return class numbers, from cuts at these quantiles."""
+    return np.digitize(y, np.quantile(y, shares), right=ties_go_down).astype(np.float64)
+
+
+def equal_classes(y: Floats, n_classes: int) -> Floats:
+    return quantile_classes(y, [cut / n_classes for cut in range(1, n_classes)])
 
 
 def random_weights(random: np.random.Generator, n_rows: int) -> Floats:

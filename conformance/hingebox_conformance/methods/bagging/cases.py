@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from hingebox_conformance.methods.bagging.question import Inputs
-from hingebox_conformance.suite import Case
+from hingebox_conformance.suite import Case, Described, as_cases
 from hingebox_conformance.tables import (
     SIZES,
     dealt_folds,
     pick,
+    quantile_classes,
     random_response,
     random_table,
     random_weights,
@@ -20,16 +21,12 @@ from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.bagging.settings import GarroteSettings
 from hingebox_reference.mars.settings import MarsSettings
 
-Described = tuple[str, str, str, Inputs]
-
 PUBLISHED = GarroteSettings()
 SMALL_MEMBERS = MarsSettings(max_terms=5, endspan=2, thresh=1e-3)
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    for described in (_solver_cases(), _ensemble_cases(), _table_cases(), _linear_cases()):
-        for name, rules, catches, inputs in described:
-            yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_solver_cases(), _ensemble_cases(), _table_cases(), _linear_cases())
 
 
 def _columns(columns: Any, y: Any, **settings: Any) -> Inputs:
@@ -38,7 +35,7 @@ def _columns(columns: Any, y: Any, **settings: Any) -> Inputs:
     return Inputs("columns", table, responses, np.ones(len(y)), GarroteSettings(**settings))
 
 
-def _solver_cases() -> Iterator[Described]:
+def _solver_cases() -> Iterator[Described[Inputs]]:
     example = _columns([[4, 0, 3], [0, 4, 3], [-4, -4, -3], [0, 0, -3]], [3, 2, -5, 0])
     yield "worked example", "B6 B9", "a misread formula", example
     random = np.random.default_rng(0)
@@ -87,7 +84,7 @@ def _ensemble(X: Floats, y: Any, n_levels: tuple[int, ...] = (0, 0, 0), **change
     return usual._replace(settings=SMALL_MEMBERS)._replace(**changes)
 
 
-def _ensemble_cases() -> Iterator[Described]:
+def _ensemble_cases() -> Iterator[Described[Inputs]]:
     X, y = _data(48)
     yield "bagging", "B1 B3 B4 B10", "in-bag rows in the error", _ensemble(X, y, garrote=None)
     defaults = _ensemble(*_data(80), settings=MarsSettings())
@@ -122,7 +119,7 @@ def _ensemble_cases() -> Iterator[Described]:
     yield "classes past a budget of 1", "B3", "a negative probability", ample
 
 
-def _table_cases() -> Iterator[Described]:
+def _table_cases() -> Iterator[Described[Inputs]]:
     for n_rows in (1, 2, 7, 8, 9, 65):
         yield f"{n_rows} rows", "B4 B9 C1", "a block's remainder", _ensemble(*_data(n_rows, 0.02))
     X, y = _data(48)
@@ -137,7 +134,7 @@ def _table_cases() -> Iterator[Described]:
     yield "levels and gaps", "B2 B10", "a level or gap that a sample lacks", messy
 
 
-def _linear_cases() -> Iterator[Described]:
+def _linear_cases() -> Iterator[Described[Inputs]]:
     def linear(X: Floats, y: Floats, n_levels: tuple[int, ...], **changes: Any) -> Inputs:
         return _ensemble(X, y, n_levels, task="linear", samples=(), settings=None, **changes)
 
@@ -173,7 +170,7 @@ def generate(random: np.random.Generator) -> Inputs:
     if task == "linear":
         return inputs._replace(folds=dealt_folds(n_rows, 3))
     if task != "gaussian":
-        y = np.digitize(y, np.quantile(y, pick(random, [[0.5], [0.3, 0.7]]))).astype(np.float64)
+        y = quantile_classes(y, pick(random, [[0.5], [0.3, 0.7]]))
     settings = MarsSettings(
         max_degree=int(random.integers(1, 3)),
         max_terms=pick(random, [2, 3, 5]),

@@ -7,30 +7,29 @@ from typing import Any
 import numpy as np
 
 from hingebox_conformance.methods.cart.question import Inputs
-from hingebox_conformance.suite import Case
+from hingebox_conformance.suite import Case, Described, as_cases
 from hingebox_conformance.tables import (
     SIZES,
+    as_table,
     dealt_folds,
+    equal_classes,
     pick,
     random_response,
     random_table,
     random_weights,
 )
-from hingebox_reference.arrays import Floats, Table
+from hingebox_reference.arrays import Floats
 from hingebox_reference.cart.settings import CartSettings
 from hingebox_reference.weights import as_counts
-
-Described = tuple[str, str, str, Inputs]
 
 
 def _inputs(X: Any, y: Any, levels: dict[int, int] | None = None, **settings: Any) -> Inputs:
     """Ask also about some training rows, the same with gaps, and one that is all gaps."""
-    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
-    n_levels = tuple((levels or {}).get(column, 0) for column in range(values.shape[1]))
+    table = as_table(X, levels)
+    values = table.values
     chosen = replace(CartSettings(min_split=8, min_leaf=3, max_depth=3, alpha=0.0), **settings)
     target = np.array(y, dtype=np.float64).round(3)
     n_classes = 0 if chosen.criterion == "squared_error" else int(target.max()) + 1
-    table = Table(values, n_levels)
     return Inputs(table, target, np.ones(len(values)), chosen, _new_rows(values, 4), n_classes)
 
 
@@ -48,12 +47,10 @@ def _base(n_rows: int, seed: int = 0) -> tuple[Floats, Floats]:
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    groups = _growth_cases(), _level_cases(), _gap_cases(), _size_cases()
-    for name, rules, catches, inputs in (case for group in groups for case in group):
-        yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_growth_cases(), _level_cases(), _gap_cases(), _size_cases())
 
 
-def _growth_cases() -> Iterator[Described]:
+def _growth_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(50)
     random, x = np.random.default_rng(1), np.arange(12.0)
     rows = np.column_stack([[1, 2, 3, 4, 5, 6, np.nan, 8], [9, 8, 6, 2, 7, 3, 1, 4]])
@@ -93,7 +90,7 @@ def _growth_cases() -> Iterator[Described]:
     yield "tied classes", "T2", "ties that go to the later class", even
 
 
-def _level_cases() -> Iterator[Described]:
+def _level_cases() -> Iterator[Described[Inputs]]:
     random = np.random.default_rng(2)
     level = np.arange(48) % 8
     subset = _inputs(level, np.isin(level, [1, 4, 6]), {0: 9})
@@ -114,7 +111,7 @@ def _level_cases() -> Iterator[Described]:
     yield "a level that moves", "T6", "stopping at the best order", moved
 
 
-def _gap_cases() -> Iterator[Described]:
+def _gap_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     random = np.random.default_rng(3)
     gappy = np.where(random.random(X.shape) < 0.2, np.nan, X)
@@ -139,7 +136,7 @@ def _gap_cases() -> Iterator[Described]:
     yield "gaps as a level", "T5", "leaving gaps out of the order", as_level
 
 
-def _size_cases() -> Iterator[Described]:
+def _size_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60, seed=3)
     deep: dict[str, Any] = {"min_split": 6, "min_leaf": 2, "max_depth": 5, "max_surrogates": 0}
     x = np.arange(16.0)
@@ -190,10 +187,9 @@ def generate(random: np.random.Generator) -> Inputs:
     if settings.criterion == "squared_error":
         return inputs
     n_classes = pick(random, [2, 2, 3, 5])
-    classes = np.digitize(y, np.quantile(y, np.arange(1, n_classes) / n_classes))
     loss = random.integers(1, 6, size=(n_classes, n_classes)) * (1.0 - np.eye(n_classes))
     return inputs._replace(
-        y=classes.astype(np.float64),
+        y=equal_classes(y, n_classes),
         n_classes=n_classes,
         priors=pick(random, [None, None, np.ones(n_classes), random.random(n_classes) + 0.05]),
         loss=pick(random, [None, None, loss]),

@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 
 from hingebox_conformance.methods.gam.question import Inputs
-from hingebox_conformance.suite import Case
+from hingebox_conformance.suite import Case, Described, as_cases
 from hingebox_conformance.tables import SIZES, pick, random_response, random_table, random_weights
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.gam.settings import GamSettings, TermKind, TermRequest
 from hingebox_reference.glm.families import FamilyName
 from hingebox_reference.weights import as_counts
-
-Described = tuple[str, str, str, Inputs]
 
 
 def _ask(
@@ -48,12 +46,10 @@ def _sample(n_rows: int, seed: int = 0) -> tuple[Floats, Floats]:
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    for group in (_smoothing, _tables, _families):
-        for name, rules, catches, inputs in group():
-            yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_smoothing(), _tables(), _families())
 
 
-def _smoothing() -> Iterator[Described]:
+def _smoothing() -> Iterator[Described[Inputs]]:
     X, y = _sample(60)
     example = _ask(range(1, 9), [1, 3, 4, 4, 3, 3, 5, 8], 3.0)
     yield "worked example", "G4 G7 G13 G14", "a df that counts the constant", example
@@ -106,7 +102,7 @@ def _smoothing() -> Iterator[Described]:
         yield f"extrapolation {reach}", "G14", "a cubic past the last knot", clipped
 
 
-def _tables() -> Iterator[Described]:
+def _tables() -> Iterator[Described[Inputs]]:
     X, y = _sample(60)
     random = np.random.default_rng(1)
     for n_rows in (1, 2, 7, 8, 9, 31, 33, 255, 257):
@@ -141,7 +137,7 @@ def _tables() -> Iterator[Described]:
     yield "over 64 levels", "G8", "factors visited in the order of the terms", asked
 
 
-def _families() -> Iterator[Described]:
+def _families() -> Iterator[Described[Inputs]]:
     X, y = _sample(90)
     X, random = X[:, :2], np.random.default_rng(2)
     classes = y + random.logistic(size=90) / 2

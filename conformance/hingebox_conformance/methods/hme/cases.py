@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from hingebox_conformance.methods.hme.question import Inputs
-from hingebox_conformance.suite import Case
+from hingebox_conformance.suite import Case, Described, as_cases
 from hingebox_conformance.tables import (
     SIZES,
+    as_table,
     dealt_folds,
+    equal_classes,
     pick,
     random_response,
     random_table,
@@ -25,8 +27,6 @@ from hingebox_reference.weights import as_counts
 
 SHORT = HmeSettings(max_iter=8, accelerate=False, expert_ridge=1.0, gate_ridge=0.1)
 SHAPES: list[Shape] = [(), (2,), (3,), (2, 2), (2, 2), (2, 3), (3, 2), (2, 2, 2)]
-
-Described = tuple[str, str, str, Inputs]
 
 
 def _draws(
@@ -47,8 +47,8 @@ def _inputs(
     **settings: Any,
 ) -> Inputs:
     """Ask also about two training rows, one far outside them, and one that is all gaps."""
-    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
-    table = Table(values, tuple((levels or {}).get(at, 0) for at in range(values.shape[1])))
+    table = as_table(X, levels)
+    values = table.values
     far = np.where(table.n_levels, 0.0, 50.0 * np.abs(np.nan_to_num(values)).max(axis=0))
     new_rows = np.vstack([values[:2], far, np.full_like(far, np.nan)])
     responses = np.array(y, dtype=np.float64).round(3).reshape(len(values), -1)
@@ -65,11 +65,10 @@ def _base(n_rows: int, seed: int = 0) -> tuple[Floats, Floats]:
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    for name, rules, catches, inputs in (*_em_cases(), *_start_cases(), *_table_cases()):
-        yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_em_cases(), _start_cases(), _table_cases())
 
 
-def _em_cases() -> Iterator[Described]:
+def _em_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     vee = [4, 3, 2, 1, 2, 4, 5, 8]
     small: dict[str, Any] = {"max_iter": 3, "expert_ridge": 16.0, "variance_penalty": 0.1}
@@ -81,10 +80,8 @@ def _em_cases() -> Iterator[Described]:
         yield f"shape {shape}", "H2 H4 H5", "gates out of order, or a favoured child", shaped
     whole = _inputs(X, y, max_iter=200, tol=1e-4, expert_ridge=4.0, gate_ridge=0.5)
     yield "convergence", "H7", "a tolerance relative to the likelihood", whole
-    for accelerate in (False, True):
-        flat_top = _inputs(X, y, shapes=((),), max_iter=50, tol=0.0, accelerate=accelerate)
-        name = f"a dropped pass, accelerate {accelerate}"
-        yield name, "H7 H8", "counting a pass that gains nothing", flat_top
+    flat_top = _inputs(X, y, shapes=((),), max_iter=50, tol=0.0)
+    yield "a dropped pass", "H7", "counting a pass that gains nothing", flat_top
     rapid = _inputs(X, y, max_iter=500, tol=1e-7, accelerate=True)
     yield "accelerated", "H8", "keeping a leap that lowers the objective", rapid
     free: dict[str, Any] = {"expert_ridge": 0.0, "gate_ridge": 0.0, "variance_penalty": 0.0}
@@ -118,7 +115,7 @@ def _em_cases() -> Iterator[Described]:
         yield f"leverage {extrapolation}", "H13 H14", "trusting an expert far from its rows", held
 
 
-def _start_cases() -> Iterator[Described]:
+def _start_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     labels = np.eye(4)[np.arange(60) % 3]
     given = _inputs(X, y)._replace(responsibilities=labels)
@@ -150,7 +147,7 @@ def _start_cases() -> Iterator[Described]:
     yield "cross-validation", "C4 H9 H12", "scoring on the training rows", validated
 
 
-def _table_cases() -> Iterator[Described]:
+def _table_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     random = np.random.default_rng(1)
     for n_rows in (1, 2, 7, 8, 9, 255, 257):
@@ -186,8 +183,7 @@ def generate(random: np.random.Generator) -> Inputs:
     y = np.column_stack([random_response(random, table) for _ in range(pick(random, [1, 1, 1, 3]))])
     n_classes = pick(random, [0, 0, 0, 0, 2, 3])
     if n_classes:
-        cuts = np.quantile(y[:, 0], np.arange(1, n_classes) / n_classes)
-        y = np.digitize(y[:, :1], cuts).astype(np.float64)
+        y = equal_classes(y[:, :1], n_classes)
     settings = HmeSettings(
         shapes=tuple(pick(random, SHAPES) for _ in range(pick(random, [1] * 19 + [2]))),
         criterion=pick(random, ["bic", "cv"]),

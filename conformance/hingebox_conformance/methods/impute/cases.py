@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from hingebox_conformance.methods.impute.question import Inputs
-from hingebox_conformance.suite import Case
+from hingebox_conformance.suite import Case, Described, as_cases
 from hingebox_conformance.tables import (
     SIZES,
+    as_table,
     dealt_folds,
     pick,
     random_response,
@@ -22,8 +23,6 @@ from hingebox_reference.weights import as_counts
 
 GAP = np.nan
 
-Described = tuple[str, str, str, Inputs]
-
 
 def _inputs(
     X: Any,
@@ -33,13 +32,13 @@ def _inputs(
     **settings: Any,
 ) -> Inputs:
     """Ask also about a row of gaps, and about one far out with a gap in its last column."""
-    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
-    n_levels = tuple((levels or {}).get(column, 0) for column in range(values.shape[1]))
-    far = np.where(n_levels, 0.0, 2.0 * np.abs(np.nan_to_num(values)).max(axis=0))
+    table = as_table(X, levels)
+    values = table.values
+    far = np.where(table.n_levels, 0.0, 2.0 * np.abs(np.nan_to_num(values)).max(axis=0))
     new_rows = np.array([np.full_like(far, GAP), [*far[:-1], GAP]])
     folds = dealt_folds(len(values), 2) if strategy in ("auto", "cart") else ()
     draws = np.random.default_rng(0).integers(997, size=(len(folds), n_clusters)) / 1024 + 1e-4
-    table, chosen = Table(values, n_levels), ImputeSettings(strategy, **settings)
+    chosen = ImputeSettings(strategy, **settings)
     return Inputs(table, np.ones(len(values)), chosen, new_rows, folds, tuple(draws))
 
 
@@ -62,11 +61,10 @@ def _mixed(n_rows: int) -> Floats:
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    for name, rules, catches, inputs in (*_plain_cases(), *_linear_cases(), *_model_cases()):
-        yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_plain_cases(), _linear_cases(), _model_cases())
 
 
-def _plain_cases() -> Iterator[Described]:
+def _plain_cases() -> Iterator[Described[Inputs]]:
     x = [1, 2, 4, 10, GAP]
     yield "mean", "I1 I13", "counting gaps as 0", _inputs(x, "mean")
     yield "even median", "I1", "taking the lower middle value", _inputs(x, "median")
@@ -81,7 +79,7 @@ def _plain_cases() -> Iterator[Described]:
     yield "one column to model", "I12", "a model with no inputs", _inputs(idle[:, :3], "mars")
 
 
-def _linear_cases() -> Iterator[Described]:
+def _linear_cases() -> Iterator[Described[Inputs]]:
     example = [[1, 2], [2, 3], [3, 5], [4, 6], [5, GAP], [GAP, 4]]
     yield "worked example", "I2 I4 I5 I6", "a misread formula", _inputs(example, "linear")
     X = _curved(40)
@@ -104,7 +102,7 @@ def _linear_cases() -> Iterator[Described]:
     yield "more columns than rows", "I5", "no ridge", _inputs(wide, "linear")
 
 
-def _model_cases() -> Iterator[Described]:
+def _model_cases() -> Iterator[Described[Inputs]]:
     X, mixed = _curved(70), _mixed(60)
     chains: list[Strategy] = ["cart", "mars"]
     for strategy in chains:

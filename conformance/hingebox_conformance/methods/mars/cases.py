@@ -7,29 +7,31 @@ from typing import Any
 import numpy as np
 
 from hingebox_conformance.methods.mars.question import Inputs
-from hingebox_conformance.suite import Case
+from hingebox_conformance.suite import Case, Described, as_cases
 from hingebox_conformance.tables import (
     SIZES,
+    as_table,
     dealt_folds,
     pick,
+    quantile_classes,
     random_response,
     random_table,
     random_weights,
 )
-from hingebox_reference.arrays import Floats, Table
+from hingebox_reference.arrays import Floats
 from hingebox_reference.mars.settings import MarsSettings
 from hingebox_reference.weights import as_counts
 
 
 def _inputs(X: Any, y: Any, levels: dict[int, int] | None = None, **settings: Any) -> Inputs:
     """Ask also about a few training rows, one far outside them, and one that is all gaps."""
-    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
-    n_levels = tuple((levels or {}).get(column, 0) for column in range(values.shape[1]))
-    far = np.where(n_levels, 0.0, 50.0 + np.abs(np.nan_to_num(values)).max(axis=0))
+    table = as_table(X, levels)
+    values = table.values
+    far = np.where(table.n_levels, 0.0, 50.0 + np.abs(np.nan_to_num(values)).max(axis=0))
     new_rows = np.vstack([values[:3], far, np.full_like(far, np.nan)])
     responses = np.array(y, dtype=np.float64).round(3).reshape(len(values), -1)
     chosen = replace(MarsSettings(max_terms=7, thresh=1e-3), **settings)
-    return Inputs(Table(values, n_levels), responses, np.ones(len(values)), chosen, new_rows)
+    return Inputs(table, responses, np.ones(len(values)), chosen, new_rows)
 
 
 def _base(n_rows: int, seed: int = 0) -> tuple[Floats, Floats]:
@@ -39,14 +41,10 @@ def _base(n_rows: int, seed: int = 0) -> tuple[Floats, Floats]:
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    for name, rules, catches, inputs in (*_search_cases(), *_table_cases(), *_use_cases()):
-        yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_search_cases(), _table_cases(), _use_cases())
 
 
-Described = tuple[str, str, str, Inputs]
-
-
-def _search_cases() -> Iterator[Described]:
+def _search_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     x = np.arange(40.0)
     every: dict[str, Any] = {"minspan": 1, "endspan": 1}
@@ -110,7 +108,7 @@ def _search_cases() -> Iterator[Described]:
         yield name, "M2 M3 M8 M13", "ignoring the setting", _inputs(X, y, None, **setting)
 
 
-def _table_cases() -> Iterator[Described]:
+def _table_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     random = np.random.default_rng(1)
     for n_rows in (1, 2, 7, 8, 9, 63, 64, 65):
@@ -145,7 +143,7 @@ def _table_cases() -> Iterator[Described]:
     yield "many levels", "M7 M8", "letting levels win by their number", many
 
 
-def _use_cases() -> Iterator[Described]:
+def _use_cases() -> Iterator[Described[Inputs]]:
     X, y = _base(60)
     validated = _inputs(X, y, prune="cv", max_terms=11)._replace(folds=dealt_folds(60, 3))
     yield "cross-validation", "C4 M13", "scoring sizes on training rows", validated
@@ -210,9 +208,9 @@ def generate(random: np.random.Generator) -> Inputs:
     inputs = Inputs(table, y, random_weights(random, n_rows), settings, new_rows)
     if (kind := random.random()) < 0.8:
         return inputs if kind < 0.6 else _with_option(random, inputs)
-    classes = np.digitize(y[:, :1], np.quantile(y[:, 0], pick(random, [[0.5], [0.3, 0.7]])))
+    classes = quantile_classes(y[:, :1], pick(random, [[0.5], [0.3, 0.7]]))
     decision: Any = pick(random, ["logistic", "indicators"])
-    return inputs._replace(y=classes.astype(np.float64), task=decision)
+    return inputs._replace(y=classes, task=decision)
 
 
 def _with_option(random: np.random.Generator, inputs: Inputs) -> Inputs:

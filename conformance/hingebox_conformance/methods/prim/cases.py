@@ -9,13 +9,11 @@ import numpy as np
 from hingebox_conformance.methods.prim.by_hand import ByHand
 from hingebox_conformance.methods.prim.generator import with_draws
 from hingebox_conformance.methods.prim.question import Inputs
-from hingebox_conformance.suite import Case
-from hingebox_conformance.tables import dealt_folds
-from hingebox_reference.arrays import Floats, Table
+from hingebox_conformance.suite import Case, Described, as_cases
+from hingebox_conformance.tables import as_table, dealt_folds
+from hingebox_reference.arrays import Floats
 from hingebox_reference.folds import Fold
 from hingebox_reference.prim.settings import Criterion, PrimSettings
-
-Described = tuple[str, str, str, Inputs]
 
 _COARSE = PrimSettings(peel_alpha=0.2, min_support=0.15, max_boxes=1)
 
@@ -24,14 +22,14 @@ def _inputs(
     X: Any, y: Any, levels: dict[int, int] | None = None, n_folds: int = 0, **settings: Any
 ) -> Inputs:
     """Ask also about some training rows, the same rows moved a little, and one that is all gaps."""
-    values = np.array(X, dtype=np.float64).reshape(len(X), -1)
-    n_levels = tuple((levels or {}).get(column, 0) for column in range(values.shape[1]))
+    table = as_table(X, levels)
+    values = table.values
     some = values[:: max(1, len(values) // 4)]
-    moved = (some + np.where(n_levels, 0.0, 0.004)).round(3)
-    new_rows = np.vstack([some, moved, np.full(len(n_levels), np.nan)])
+    moved = (some + np.where(table.n_levels, 0.0, 0.004)).round(3)
+    new_rows = np.vstack([some, moved, np.full(len(table.n_levels), np.nan)])
     folds = dealt_folds(len(values), n_folds) if n_folds else ()
     response, chosen = np.array(y, dtype=np.float64).round(3), replace(_COARSE, **settings)
-    return Inputs(Table(values, n_levels), response, np.ones(len(values)), chosen, folds, new_rows)
+    return Inputs(table, response, np.ones(len(values)), chosen, folds, new_rows)
 
 
 def _planted(n_rows: int, seed: int = 0, noise: float = 0.2) -> tuple[Floats, Floats]:
@@ -41,12 +39,10 @@ def _planted(n_rows: int, seed: int = 0, noise: float = 0.2) -> tuple[Floats, Fl
 
 
 def cases() -> Iterator[Case[Inputs]]:
-    groups = _peel_cases(), _table_cases(), _choice_cases(), _list_cases(), _by_hand_cases()
-    for name, rules, catches, inputs in (case for group in groups for case in group):
-        yield Case(name, tuple(rules.split()), catches, inputs)
+    return as_cases(_peel_cases(), _table_cases(), _choice_cases(), _list_cases(), _by_hand_cases())
 
 
-def _peel_cases() -> Iterator[Described]:
+def _peel_cases() -> Iterator[Described[Inputs]]:
     hits = [0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 0]
     example = _inputs(np.arange(16) + 0.5, hits, peel_alpha=0.25, min_support=0.25)
     yield "worked example", "P1 P2 P3 P5 P6 P8 P9 P11 P14", "a misread formula", example
@@ -81,7 +77,7 @@ def _peel_cases() -> Iterator[Described]:
     yield "outlier that leaves", "P6", "sums or a tolerance kept from an earlier box", outlier
 
 
-def _table_cases() -> Iterator[Described]:
+def _table_cases() -> Iterator[Described[Inputs]]:
     X, y = _planted(72, seed=2)
     gaps = np.arange(72) % 3 == 0
     gappy = np.column_stack([np.where(gaps, np.nan, X[:, 0]), X[:, 2]])
@@ -122,7 +118,7 @@ def _table_cases() -> Iterator[Described]:
         yield f"{n_rows} rows", "P6 P7", "a slip at the end of a list", sized
 
 
-def _choice_cases() -> Iterator[Described]:
+def _choice_cases() -> Iterator[Described[Inputs]]:
     X, y = _planted(150, seed=3, noise=0.4)
     fine: dict[str, Any] = {"peel_alpha": 0.1, "min_support": 0.1}
     validated = _inputs(X, y, n_folds=3, **fine)
@@ -170,7 +166,7 @@ def _mixed(seed: int) -> Inputs:
     return _inputs(X, y + level % 2 / 2, {2: 6}, min_support=0.1, peel_alpha=0.15)
 
 
-def _list_cases() -> Iterator[Described]:
+def _list_cases() -> Iterator[Described[Inputs]]:
     X, y = _planted(140, seed=7, noise=0.1)
     two = _inputs(X[:, :2], y + 2 * (X[:, 0] < 0.25), n_folds=2, max_boxes=4)
     yield "covering", "P7 P12 P14", "scoring a box with covered rows in it", two
@@ -185,7 +181,7 @@ def _list_cases() -> Iterator[Described]:
     yield "against a baseline", "P13 P14", "other classes left in the run", pairs
 
 
-def _by_hand_cases() -> Iterator[Described]:
+def _by_hand_cases() -> Iterator[Described[Inputs]]:
     random = np.random.default_rng(0)
     X, y = _planted(48, seed=1, noise=0.6)
 

@@ -10,6 +10,7 @@ from hingebox_conformance.tables import (
     SIZES,
     dealt_folds,
     pick,
+    quantile_classes,
     random_response,
     random_table,
     random_weights,
@@ -49,10 +50,10 @@ def generate(random: np.random.Generator) -> Inputs:
     kind = random.random()
     if kind < 0.8:
         return _by_hand(random, inputs) if kind < 0.2 else inputs
-    edges = np.quantile(y, pick(random, [[0.5], [0.3, 0.7]]))
+    shares = pick(random, [[0.5], [0.3, 0.7]])
     return inputs._replace(
-        y=np.digitize(y, edges, right=True).astype(np.float64),
-        n_classes=len(edges) + 1,
+        y=quantile_classes(y, shares, ties_go_down=True),
+        n_classes=len(shares) + 1,
         baseline=pick(random, [None, 1]),
         against=pick(random, ["rest", "baseline"]),
     )
