@@ -1,9 +1,11 @@
 """Cross-validated error of the ensembles on real tables, with defaults."""
 
 from collections.abc import Iterator
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 
 import hingebox
 from benchmarks.support.measure import print_table
@@ -17,15 +19,12 @@ NAMES = ["One model", "Garrote", "Garrote, cut to 10", 'Ten, `target="ensemble"`
 
 def held_out_error(model: Any, table: RealTable) -> float:
     """Return the summed squared error of the predictions, or of the probabilities."""
-    folds, total = table.fold_numbers(N_FOLDS, seed=1), 0.0
-    for fold in range(N_FOLDS):
-        model.fit(table.X[folds != fold], table.y[folds != fold])
-        X, y = table.X[folds == fold], table.y[folds == fold].to_numpy()
-        if hasattr(model, "classes_"):
-            total += np.sum((model.predict_proba(X) - (y[:, None] == model.classes_)) ** 2)
-        else:
-            total += np.sum((model.predict(X) - y) ** 2)
-    return total
+    y = table.y.to_numpy()
+    if is_classifier(model):
+        misses = table.held_out(model, N_FOLDS, 1, "predict_proba") - (y[:, None] == np.unique(y))
+    else:
+        misses = table.held_out(model, N_FOLDS, 1) - y
+    return float(np.sum(misses**2))
 
 
 def against_bagging(sources: list[Source], kind: str) -> Iterator[list[object]]:
@@ -40,11 +39,9 @@ def against_bagging(sources: list[Source], kind: str) -> Iterator[list[object]]:
         baseline = held_out_error(bagged(), table)
         ratios.append([held_out_error(model, table) / baseline for model in models])
         yield [table.name, *(f"{ratio:.3f}" for ratio in ratios[-1])]
-    for name, row in [
-        ("geometric mean", np.exp(np.log(ratios).mean(0))),
-        ("worst", np.max(ratios, 0)),
-    ]:
-        yield [f"**{name}** of {len(ratios)}", *(f"{ratio:.3f}" for ratio in row)]
+    by_model = list(zip(*ratios, strict=True))
+    yield [f"**geometric mean** of {len(ratios)}", *(f"{geometric_mean(r):.3f}" for r in by_model)]
+    yield [f"**worst** of {len(ratios)}", *(f"{max(r):.3f}" for r in by_model)]
 
 
 def main() -> None:

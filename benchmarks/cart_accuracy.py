@@ -1,6 +1,7 @@
 """CART beside R's rpart on real tables: the same trees, and the error with defaults."""
 
 from collections.abc import Iterator
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -45,10 +46,8 @@ def compare(table: RealTable, has_classes: bool) -> dict[str, Any]:
     options = 'method = "class", parms = list(split = "information"),' if has_classes else ""
     code = RPART.format(options=options, whole=-1 if has_classes else 0)
     rpart, errors = run_r(code, table=as_frame(X, y=y), folds=folds), np.zeros(2)
-    for name, numbers in folds.items():
-        ours = np.empty(len(y))
-        for test in (numbers.to_numpy() == fold for fold in range(N_FOLDS)):
-            ours[test] = kind().fit(X[~test], y[~test]).predict(X[test])
+    for seed, name in enumerate(folds):
+        ours = table._replace(y=pd.Series(y)).held_out(kind(), N_FOLDS, seed)
         misses = np.stack([ours, rpart[str(name)]]) - y
         errors += np.mean(misses != 0 if has_classes else misses**2, axis=1) / N_REPEATS
 
@@ -74,7 +73,7 @@ def beside_rpart() -> Iterator[list[object]]:
             ratios.append(ours / theirs)
             excesses += found["excess"].tolist() if same == 1 else []
             yield [table.name, f"{same:.1%}", f"{ours:.4g}", f"{theirs:.4g}", f"{ratios[-1]:.3f}"]
-    yield ["geometric mean", "", "", "", f"{np.exp(np.mean(np.log(ratios))):.3f}"]
+    yield ["geometric mean", "", "", "", f"{geometric_mean(ratios):.3f}"]
     above, below = (int(np.sum(sign * np.array(excesses) > 1e-9)) for sign in (1, -1))
     yield [
         f"of {len(excesses)} prunings of equal trees: {above} cost more, {below} less",

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.support.measure import duration, print_table, seconds
 from benchmarks.support.r import as_frame, run_r
-from benchmarks.support.simulated import simulate
+from benchmarks.support.simulated import messy, simulate
 from hingebox import CARTClassifier, CARTRegressor
 
 KINDS = ("regression", "three classes", "categories, gaps, weights")
@@ -31,10 +31,8 @@ def beside_rpart(kind: str, n_rows: int) -> list[object]:
     y: Any = response
     random, weights = np.random.default_rng(0), None
     if kind == "categories, gaps, weights":
-        X, weights = pd.DataFrame(values), random.exponential(size=n_rows)
-        for column, n_levels in [(3, 8), (4, 300), (9, 30)]:
-            X[column] = pd.Categorical([f"level {int(x * n_levels)}" for x in X[column]])
-        X = X.mask(random.random(X.shape) < 0.1)
+        weights = random.exponential(size=n_rows)
+        X = messy(values, random)
     elif kind != "regression":
         y = pd.qcut(response, 3, labels=False)
     has_classes = kind.endswith("classes")

@@ -1,6 +1,7 @@
 """df="auto" beside mgcv: five-fold cross-validated error on real tables. Takes some minutes."""
 
 from collections.abc import Iterator
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -51,13 +52,10 @@ def from_mgcv(table: RealTable, y: Floats, is_binary: bool) -> Floats:
     return run_r(code, data=data)["predictions"]
 
 
-def from_hingebox(table: RealTable, y: Floats, is_binary: bool) -> Floats:
-    folds, predictions = table.fold_numbers(N_FOLDS, 0), np.empty(len(y))
-    for fold in range(N_FOLDS):
-        train, test = folds != fold, table.X[folds == fold]
-        model = (GAMClassifier if is_binary else GAMRegressor)().fit(table.X[train], y[train])
-        predictions[~train] = model.predict_proba(test)[:, 1] if is_binary else model.predict(test)
-    return predictions
+def from_hingebox(table: RealTable, is_binary: bool) -> Floats:
+    if is_binary:
+        return table.held_out(GAMClassifier(), N_FOLDS, 0, "predict_proba")[:, 1]
+    return table.held_out(GAMRegressor(), N_FOLDS, 0)
 
 
 def error(y: Floats, predictions: Floats, is_binary: bool) -> float:
@@ -72,13 +70,12 @@ def main() -> None:
 
     def rows() -> Iterator[list[object]]:
         for table, y, is_binary in tables():
-            ours, theirs = (
-                error(y, fit(table, y, is_binary), is_binary) for fit in (from_hingebox, from_mgcv)
-            )
+            ours = error(y, from_hingebox(table, is_binary), is_binary)
+            theirs = error(y, from_mgcv(table, y, is_binary), is_binary)
             ratios.append(ours / theirs)
             size = "{:,} x {}".format(*table.X.shape)
             yield [table.name, size, f"{ours:.4f}", f"{theirs:.4f}", f"{ratios[-1]:.3f}"]
 
     print_table(["table", "size", "hingebox", "mgcv", "ratio"], rows())
-    mean = np.exp(np.log(ratios).mean())
+    mean = geometric_mean(ratios)
     print(f"Geometric mean {mean:.3f}, median {np.median(ratios):.3f}, worst {max(ratios):.3f}")

@@ -12,6 +12,7 @@ from benchmarks.support.r import as_frame, run_r
 from benchmarks.support.real import data_file
 from hingebox import GAMClassifier, GAMRegressor
 
+N_COVERAGE_RUNS = 200
 TABLES = [
     ("prostate", "lpsa", "gaussian"),
     ("la_ozone", "O3", "gaussian"),
@@ -64,10 +65,10 @@ def spam() -> Iterator[list[object]]:
         ]
 
 
-def coverage(is_binary: bool, correlation: float, df: float | str, n_runs: int = 200) -> list[str]:
+def coverage(is_binary: bool, correlation: float, df: float | str) -> list[str]:
     """Return how often 95% bands hold a curved, a straight and an idle term, and the mean."""
     random, hits = np.random.default_rng(0), []
-    for run in range(n_runs):
+    for run in range(N_COVERAGE_RUNS):
         n_rows = 1000 if is_binary else 300
         X = sample(n_rows + 100, correlation, False, run)[0][:, :3]
         terms = np.column_stack([np.sin(4 * X[:, 0]), X[:, 1], 0 * X[:, 2]])

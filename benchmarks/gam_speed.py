@@ -1,8 +1,5 @@
 """Additive models beside R's gam (df=4) and mgcv's bam ("auto"), on the same rows."""
 
-import subprocess
-import sys
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -23,21 +20,6 @@ formula <- {formula}
 emit("fit", seconds(function() model <<- {call}, 0.3))
 emit("predict", seconds(function() means <<- predict(model, test, type = "response"), 0.01))
 emit("means", means)
-"""
-
-GROWTH = """
-import re, sys, time
-import numpy as np
-from hingebox import GAMRegressor
-X = np.random.default_rng(0).random((10, int(sys.argv[1]))).T
-y = np.sin(7 * X[:, 0]) + X[:, 1] + np.random.default_rng(1).normal(size=len(X))
-GAMRegressor().fit(X[:100], y[:100])
-# Unlike getrusage, this does not start from the parent's peak.
-highest = lambda: int(re.search(r"VmHWM:\\s*([0-9]+)", open("/proc/self/status").read())[1])
-before, start = highest(), time.perf_counter()
-GAMRegressor().fit(X, y)
-peak = highest() - before
-print(time.perf_counter() - start, peak * 1024 / X.nbytes)
 """
 
 
@@ -80,13 +62,6 @@ def compare(n_rows: int, correlation: float, is_binary: bool, is_auto: bool) -> 
     ]
 
 
-def growth() -> Iterator[list[object]]:
-    for n_rows in (100_000, 1_000_000, 10_000_000):
-        command = [sys.executable, "-c", GROWTH, str(n_rows)]
-        elapsed, memory = map(float, subprocess.check_output(command).split())
-        yield [f"{n_rows:,}", duration(elapsed), f"{memory:.1f}"]
-
-
 def main() -> None:
     for is_auto, peer in [(False, "gam"), (True, "bam")]:
         header = [
@@ -103,6 +78,5 @@ def main() -> None:
             compare(*shape, is_binary, is_auto) for shape in SHAPES for is_binary in (False, True)
         )
         print_table(header, rows)
-    print_table(["rows", "time", "added memory over the table's"], growth())
     X, y, _ = sample(1_000, 0.0, False, seed=1)
     print("One row:", duration(seconds(partial(GAMRegressor().fit(X, y).predict, X[:1]), 0.2)))

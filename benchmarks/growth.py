@@ -1,21 +1,13 @@
 """How time and memory grow with rows, columns and model size, beside ESL 9.7."""
 
-import multiprocessing
-import resource
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import is_classifier
-from threadpoolctl import threadpool_limits
 
-import hingebox
 from benchmarks.support.measure import duration, print_table, seconds
-from benchmarks.support.simulated import simulate
+from benchmarks.support.memory import fitter, time_and_memory
 
 
 class Subject(NamedTuple):
@@ -56,18 +48,6 @@ SUBJECTS = [
 ]
 
 
-def fitter(
-    name: str, options: dict[str, Any], n_rows: int, n_columns: int, n_classes: int = 2
-) -> Callable[[], object]:
-    X, y, _ = simulate("friedman", n_rows, n_columns, seed=0)
-    model = getattr(hingebox, name)(**options)
-    if name == "Imputer":
-        X[np.random.default_rng(1).random(X.shape) < 0.1] = np.nan
-    if is_classifier(model):
-        y = np.digitize(y, np.quantile(y, np.arange(1, n_classes) / n_classes)).astype(np.float64)
-    return partial(model.fit, X, y)
-
-
 def exponent(sizes: list[int], fit_at: Callable[[int], Callable[[], object]]) -> str:
     times = [seconds(fit_at(size), budget=0.2, least=1) for size in sizes]
     return f"{np.polyfit(np.log(sizes), np.log(times), 1)[0]:.2f}"
@@ -83,30 +63,6 @@ def exponents(subject: Subject) -> list[object]:
     in_rows = exponent([10_000, 40_000, 160_000], lambda n: fitter(name, options, n, 10))
     in_columns = exponent([10, 20, 40, 80], lambda p: fitter(name, options, 20_000, p))
     return [name, in_rows, in_columns, in_size, in_book]
-
-
-def _measure(name: str, options: dict[str, Any], shape: tuple[int, int], repeats: int) -> Any:
-    warnings.simplefilter("ignore")
-    fitter(name, options, 200, 10)()
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    fit, times = fitter(name, options, *shape), []
-    with threadpool_limits(1):
-        for _ in range(repeats):
-            start = time.perf_counter()
-            fit()
-            times.append(time.perf_counter() - start)
-    return min(times), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 2**20
-
-
-def time_and_memory(
-    name: str, options: dict[str, Any], shape: tuple[int, int], repeats: int = 1
-) -> tuple[float, float]:
-    """Return the best time, and the peak GiB with the table, from a process of its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        measured: tuple[float, float] = pool.submit(
-            _measure, name, options, shape, repeats
-        ).result()
-    return measured
 
 
 def tenfold() -> Iterator[list[object]]:

@@ -4,11 +4,10 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from benchmarks.support.hme_tables import SMALL, SMALL_HELD_OUT
 from benchmarks.support.measure import print_table
@@ -63,11 +62,6 @@ def flexmix_predictions(table: RealTable) -> Floats:
     return predictions
 
 
-def held_out(model: Any, table: RealTable) -> Floats:
-    split = PredefinedSplit(table.fold_numbers(N_FOLDS, 0))
-    return np.asarray(cross_val_predict(model, table.X, table.y, cv=split))
-
-
 def beside_flexmix(sources: list[Source]) -> Iterator[list[object]]:
     """Compare on the folds that flexmix can fit."""
     ratios = []
@@ -75,12 +69,12 @@ def beside_flexmix(sources: list[Source]) -> Iterator[list[object]]:
         theirs, y = flexmix_predictions(table), table.y.to_numpy(dtype=float)
         if not (fitted := ~np.isnan(theirs)).any():
             continue
-        predictions = held_out(HMERegressor(), table), theirs, held_out(HMERegressor(()), table)
-        errors = [np.mean((y - p)[fitted] ** 2) / y.var() for p in predictions]
+        ours, single = (table.held_out(m, N_FOLDS, 0) for m in (HMERegressor(), HMERegressor(())))
+        errors = [np.mean((y - p)[fitted] ** 2) / y.var() for p in (ours, theirs, single)]
         ratios.append(errors[0] / errors[1])
         cells = [f"{number:.3f}" for number in (*errors, ratios[-1])]
         yield [table.name, "{} x {}".format(*table.X.shape), *cells]
-    overall = np.exp(np.mean(np.log(ratios))), np.median(ratios), max(ratios)
+    overall = geometric_mean(ratios), np.median(ratios), max(ratios)
     cell = "; ".join(f"{ratio:.3f}" for ratio in overall)
     yield [f"geometric mean of {len(ratios)}; median; worst", *[""] * 4, cell]
 
@@ -93,7 +87,8 @@ def other_splits(sources: list[Source]) -> Iterator[list[object]]:
             order = np.random.default_rng(seed).permutation(len(table.y))
             X, y = table.X.iloc[order].reset_index(drop=True), table.y[order].reset_index(drop=True)
             shuffled = RealTable(f"{table.name}{seed}", X, y)
-            ours, theirs = held_out(HMERegressor(), shuffled), flexmix_predictions(shuffled)
+            ours = shuffled.held_out(HMERegressor(), N_FOLDS, 0)
+            theirs = flexmix_predictions(shuffled)
             ratios.append(((y - ours) ** 2)[~np.isnan(theirs)].sum() / ((y - theirs) ** 2).sum())
         yield [table.name, ", ".join(f"{ratio:.2f}" for ratio in ratios)]
 

@@ -13,6 +13,7 @@ from benchmarks.support.real import CLASSIFICATION, Source, real_tables
 from hingebox import HMEClassifier, HMERegressor
 from hingebox_backends import load_backend
 from hingebox_conformance.methods.hme.planted import planted
+from hingebox_conformance.tables import equal_classes
 from hingebox_reference.hme.kernels import HmeKernels, NumpyKernels, Problem
 from hingebox_reference.hme.penalties import Penalties, Pooled
 from hingebox_reference.hme.settings import HmeSettings
@@ -75,7 +76,7 @@ def beside_flexmix() -> Iterator[list[object]]:
 def classifier_beside_flexmix(n_rows: int, n_columns: int, n_classes: int) -> list[object]:
     """Our defaults, with all their starts, against one random start of four experts."""
     X, y, _, _ = planted(n_rows, n_columns, seed=1)
-    classes = np.digitize(y, np.quantile(y, np.arange(1, n_classes) / n_classes))
+    classes = equal_classes(y, n_classes).astype(np.int64)
     peer = run_r(FLEXMIX_FOR_CLASSES, train=as_frame(X, y=classes))
     ours, theirs = seconds(partial(HMEClassifier().fit, X, classes), 0.2), peer["seconds"][0]
     name = f"{n_rows:,} x {n_columns}, {n_classes} classes"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from benchmarks.growth import time_and_memory
 from benchmarks.support.measure import duration, print_table
+from benchmarks.support.memory import time_and_memory
 
 TALL = (10_000_000, 10)
 JOBS = [

@@ -1,16 +1,14 @@
 """MARSRegressor.fit beside R's earth, on the same rows and with as many forward terms."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from benchmarks.support.measure import duration, print_table, seconds
+from benchmarks.support.memory import time_and_memory
 from benchmarks.support.r import as_frame, run_r
-from benchmarks.support.simulated import simulate
+from benchmarks.support.simulated import messy, simulate
 from hingebox import MARSRegressor
 
 SHAPES = [(100_000, 10, 2), (10_000, 50, 2), (100_000, 10, 1), (1_000, 10, 2), (100, 10, 2)]
@@ -21,16 +19,6 @@ x <- as.matrix(train[names(train) != "y"])
 emit("seconds", seconds(function() model <<- earth(x, train$y, degree = {degree})))
 emit("terms", nrow(model$dirs))
 emit("predictions", predict(model, as.matrix(test)))
-"""
-
-PEAK_MEMORY = """
-import resource, time
-from benchmarks.support.simulated import simulate
-from hingebox import MARSRegressor
-X, y, _ = simulate("friedman", 1_000_000, 10, seed=0)
-start = time.perf_counter()
-MARSRegressor(max_terms=31, thresh=0.0).fit(X, y)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20)
 """
 
 
@@ -62,17 +50,14 @@ def variations() -> Iterator[list[object]]:
     """Time other tables and threads against a clean table on one thread, for each forward term."""
     X, y, _ = simulate("friedman", 100_000, 10, seed=1)
     random = np.random.default_rng(0)
-    messy = pd.DataFrame(X)
-    for column, n_levels in [(3, 8), (4, 300), (9, 30)]:
-        messy[column] = pd.Categorical(np.floor(X[:, column] * n_levels))
-    messy = messy.mask(random.random(X.shape) < 0.1)
+    untidy = messy(X, random)
     clean = 0.0
     cases: list[tuple[str, object, object, dict[str, object]]] = [
         ("clean", X, None, {}),
         ("two threads", X, None, {"n_jobs": 2}),
         ("without intervals", X, None, {"intervals": False}),
         ("weights", X, random.exponential(size=len(y)), {}),
-        ("categories and 10% gaps", messy, None, {}),
+        ("categories and 10% gaps", untidy, None, {}),
     ]
     for name, table, weights, options in cases:
         model = MARSRegressor(max_terms=19, thresh=0.0).set_params(**options)
@@ -86,6 +71,6 @@ def main() -> None:
     header = ["Data", "Function", "Forward terms", "hingebox", "earth", "Ratio", "Test error"]
     print_table(header, beside_earth())
     print_table(["100,000 x 10, degree 2", "Fit", "Time per term, against clean"], variations())
-    output = subprocess.run([sys.executable, "-c", PEAK_MEMORY], capture_output=True, check=True)
-    elapsed, peak = map(float, output.stdout.split())
+    options = {"max_terms": 31, "thresh": 0.0}
+    elapsed, peak = time_and_memory("MARSRegressor", options, (1_000_000, 10))
     print(f"1,000,000 x 10 with 31 terms: {duration(elapsed)}, and {peak:.2f} GiB at the peak.")

@@ -117,5 +117,5 @@ def main() -> None:
                 write_file(kind, path)
                 yield reading_row(kind, path)
 
-        print_table(["100 MB of", "pandas.read_csv", "hingebox", "ratio"], rows())
+        print_table(["100 MB of", "pandas.read_csv", "hingebox", "Time over pandas's"], rows())
         print_table(["command", "time"], command_rows(Path(name)))

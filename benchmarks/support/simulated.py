@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hingebox_reference.arrays import Floats
 
@@ -51,3 +52,11 @@ def simulate(name: str, n_rows: int, n_columns: int, seed: int, noise: float = 1
     X = random.random((n_rows, n_columns))
     mean = FUNCTIONS[name](X)
     return Sample(X, mean + noise * random.normal(size=n_rows), mean)
+
+
+def messy(X: Floats, random: np.random.Generator) -> pd.DataFrame:
+    """Cut three of ten uniform columns into categories, and hide a tenth of all the cells."""
+    table = pd.DataFrame(X)
+    for column, n_levels in [(3, 8), (4, 300), (9, 30)]:
+        table[column] = pd.Categorical([f"level {int(x * n_levels)}" for x in X[:, column]])
+    return table.mask(random.random(X.shape) < 0.1)
