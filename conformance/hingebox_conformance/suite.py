@@ -1,7 +1,7 @@
 """What each method supplies to the conformance suite."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -30,6 +30,16 @@ class Case[Inputs]:
     inputs: Inputs
 
 
+type Described[Inputs] = tuple[str, str, str, Inputs]
+"""A case's fields, with its rules in one string."""
+
+
+def as_cases[Inputs](*groups: Iterable[Described[Inputs]]) -> Iterator[Case[Inputs]]:
+    for group in groups:
+        for name, rules, catches, inputs in group:
+            yield Case(name, tuple(rules.split()), catches, inputs)
+
+
 @dataclass(frozen=True)
 class Suite[Inputs, Answer]:
     """Inputs and answers are records (hingebox_reference.records), so they travel as JSON."""
@@ -45,14 +55,14 @@ class Suite[Inputs, Answer]:
     cases: Callable[[], Iterable[Case[Inputs]]]
     """The cases that become committed vectors."""
     generate: Callable[[np.random.Generator], Inputs]
+    runs_on: str | None = None
+    """The method whose kernels it uses, if it has none of its own."""
 
 
 def method_names() -> list[str]:
-    return sorted(
-        module.name.replace("_", "-") for module in pkgutil.iter_modules(methods.__path__)
-    )
+    return sorted(module.name for module in pkgutil.iter_modules(methods.__path__))
 
 
 def load_suite(method: str) -> Suite[Any, Any]:
-    suite: Suite[Any, Any] = import_module(f"{methods.__name__}.{method.replace('-', '_')}").SUITE
+    suite: Suite[Any, Any] = import_module(f"{methods.__name__}.{method}").SUITE
     return suite
