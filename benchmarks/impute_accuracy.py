@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,7 @@ def report(title: str, scores: dict[str, Floats], strategies: tuple[Strategy, ..
     ratios = {name: row[1:] / row[0] for name, row in scores.items()}
     rows = [[name, f"{scores[name][0]:.3f}", *row.round(2)] for name, row in ratios.items()]
     by_strategy = np.transpose(list(ratios.values()))
-    rows.append(["geometric mean", "", *np.exp(np.log(by_strategy).mean(axis=1)).round(3)])
+    rows.append(["geometric mean", "", *(round(geometric_mean(row), 3) for row in by_strategy)])
     rows.append(["worst", "", *by_strategy.max(axis=1).round(3)])
     print_table([title, "IterativeImputer", *strategies], rows)
 

@@ -22,3 +22,7 @@ def failing_vectors(method):
     ask = backend_answerer(suite, load_backend("reference"))
     judged = verdicts(suite, committed_vectors(method), ask)
     return any(v.failure and not v.failure.startswith("raised") for v in judged)
+
+
+def tied_last_first(right, scores, tolerance):
+    return (len(scores) - 1 - at for at in right(scores[::-1], tolerance))

@@ -6,6 +6,8 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats
 
+ROWS_PER_PRODUCT = 8192
+
 
 def row_slices(n_rows: int, size: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, n_rows, size)]
@@ -15,6 +17,15 @@ def row_blocks(values: Floats, size: int) -> Iterator[tuple[slice, Floats]]:
     """Yield each block's rows, and its cells stored column after column."""
     for rows in row_slices(len(values), size):
         yield rows, np.asfortranarray(values[rows])
+
+
+def weighted_products(columns: Floats, weights: Floats) -> Floats:
+    """Return the weighted sums of products of columns, which are given by rows."""
+    products = np.zeros((len(columns), len(columns)))
+    for rows in row_slices(len(weights), ROWS_PER_PRODUCT):
+        rooted = columns[:, rows] * np.sqrt(weights[rows])
+        products += rooted @ rooted.T
+    return products
 
 
 def compress(triangle: Floats, rows: Floats, weights: Floats) -> Floats:

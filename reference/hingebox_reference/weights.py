@@ -4,7 +4,7 @@ from typing import Literal, cast
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats
+from hingebox_reference.arrays import Floats, Ints, RowOrder
 
 WeightKind = Literal["counts", "relative"]
 
@@ -27,6 +27,14 @@ def as_counts(weights: Floats, kind: WeightKind) -> Floats:
 def whole_rows(weight: Floats | float) -> Floats:
     """Round sums of weights to whole numbers of rows."""
     return cast(Floats, np.floor(weight + HALF))
+
+
+def even_sample(order: Ints | RowOrder, weights: Floats, size: int) -> tuple[Ints, Floats]:
+    """Take rows at even steps of weight along an order; return them, and how often each came."""
+    through = np.cumsum(weights[order])
+    marks = (np.arange(size) + HALF) * (through[-1] / size)
+    rows, counts = np.unique(order[np.searchsorted(through, marks)], return_counts=True)
+    return rows.astype(np.int64), counts.astype(np.float64)
 
 
 def weighted_mean(values: Floats, weights: Floats) -> Floats:

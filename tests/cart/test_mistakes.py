@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hingebox_reference.cart import fit, growth, kernels, node, pruning, search, subsets, surrogates
-from mistakes import failing_vectors, last_of_the_tied, wrapped
+from mistakes import failing_vectors, last_of_the_tied, tied_last_first, wrapped
 
 
 def one_split_at_a_time(right, tree):
@@ -27,10 +27,10 @@ MISTAKES = {
     "cut ties reversed": wrapped(
         search, "first_tied", lambda f, scores, least: len(scores) - 1 - f(scores[::-1], least)
     ),
-    "surrogate ties reversed": wrapped(surrogates, "first_highest", last_of_the_tied),
+    "surrogate ties reversed": wrapped(surrogates, "highest_first", tied_last_first),
     "class ties reversed": wrapped(node, "first_lowest", last_of_the_tied),
     "level ties reversed": wrapped(
-        subsets, "rising_order", lambda f, keys, tol: len(keys) - 1 - f(keys[::-1], tol)
+        subsets, "rising_ranks", lambda f, keys, tol: f(keys, tol) * len(keys) - range(len(keys))
     ),
     "leaf size off by one": wrapped(
         search, "gains", lambda f, a, b, s: f(a, b, replace(s, min_leaf=s.min_leaf + 1))

@@ -64,7 +64,7 @@ def test_c_diagonalizes_graded_singular_and_repeating_matrices(size):
     graded = random.normal(size=(99, size)) / np.arange(1, size + 1) ** 3
     flat = random.normal(size=(size // 2, size))
     matrices = np.array([graded.T @ graded, flat.T @ flat, np.eye(size), np.zeros((size, size))])
-    values, vectors = CKernels().diagonalize(matrices)
+    values, vectors = CKernels(1).diagonalize(matrices)
     np.testing.assert_allclose(vectors * values[:, None] @ vectors.mT, matrices, atol=1e-11)
     np.testing.assert_allclose(vectors.mT @ vectors - np.eye(size), 0, atol=1e-13)
     np.testing.assert_allclose(values[0], np.linalg.svdvals(graded) ** 2, rtol=1e-9)
@@ -81,7 +81,7 @@ def test_every_instruction_set_and_thread_count_gives_the_same_bits(instruction_
 
 
 def test_c_refuses_cells_levels_and_columns_that_are_out_of_range():
-    kernels, cells = CKernels(), np.array([[0, 9]], dtype=np.int32)
+    kernels, cells = CKernels(1), np.array([[0, 9]], dtype=np.int32)
     with pytest.raises(ValueError, match="do not fit"):
         kernels.moments(Rows(3, cells, np.zeros((1, 2))), np.ones(2))
     for term in (0, 1, -1):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hingebox_reference.hme import em, features, fit, maximize, reach, restarts, starts, sweep
-from mistakes import failing_vectors, last_of_the_tied, wrapped
+from mistakes import failing_vectors, last_of_the_tied, tied_last_first, wrapped
 
 
 def in_float32(right, *arguments):
@@ -29,7 +29,7 @@ MISTAKES = {
     "no cap on steps": (maximize, "LONGEST_STEP", 1e300),
     "matrices never renewed": (em, "CYCLES_PER_RENEWAL", 1000),
     "experts trusted everywhere": (reach.Reach, "tempered", lambda _, outputs, design: outputs),
-    "race ties reversed": wrapped(restarts, "first_highest", last_of_the_tied),
+    "race ties reversed": wrapped(restarts, "highest_first", tied_last_first),
     "tree ties reversed": wrapped(starts, "first_highest", last_of_the_tied),
     "a first round too short": (restarts, "FIRST_ROUND_PASSES", 1),
     "no regrouping": (restarts, "regroupings", lambda *_: []),

@@ -52,7 +52,7 @@ MISTAKES = {
         candidates, "_as_if_left_out", lambda f, x, m, k: f(x, replace(m, rss=0.0), k)
     ),
     "cart": (chained, "LEAST_PROGRESS", 0.0),
-    "cart with levels": wrapped(coding, "_first_highest", lambda f, scores: f(-scores)),
+    "cart with levels": wrapped(coding, "first_highest_by_row", lambda f, s, tie: f(-s, tie)),
     "many inputs": wrapped(candidates, "_closest", lambda f, *a: f(*a[:2], -a[2])),
     "auto with levels": (local, "LEVEL_BLUR", 1e-6),
     "auto with weights": (mixing, "PRIOR_CELLS", 0.0),

@@ -11,9 +11,9 @@ static void HB_ISA(divide)(const room *work, bool transposed, int64_t size, doub
         double *row = rows + i * width;
         for (int64_t k = transposed ? i + 1 : 0; k < (transposed ? size : i); k++) {
             double entry = work->factor[transposed ? k * stride + i : i * stride + k];
-            if (entry != 0.0) HB_ISA(add_scaled)(row, rows + k * width, -entry, width);
+            if (entry != 0.0) HB_ISA(padded_add_scaled)(row, rows + k * width, -entry, width);
         }
-        HB_ISA(scale)(row, 1.0 / work->factor[i * stride + i], width);
+        HB_ISA(padded_scale)(row, 1.0 / work->factor[i * stride + i], width);
     }
 }
 
@@ -26,18 +26,18 @@ static bool HB_ISA(whiten)(const spline *own, room *work) {
         double *straight = work->straight + at, *along = work->along + at;
         memset(along, 0, (size_t)stride * sizeof *along);
         for (int64_t i = 0; i < size; i++)
-            HB_ISA(add_scaled)(along, work->data + i * stride, straight[i], size);
-        double scale = 1.0 / sqrt(HB_ISA(dot)(along, straight, size) + 1e-300);
-        HB_ISA(scale)(straight, scale, size);
-        HB_ISA(scale)(along, scale, size);
+            HB_ISA(padded_add_scaled)(along, work->data + i * stride, straight[i], size);
+        double scale = 1.0 / sqrt(HB_ISA(padded_dot)(along, straight, size) + 1e-300);
+        HB_ISA(padded_scale)(straight, scale, size);
+        HB_ISA(padded_scale)(along, scale, size);
         for (int64_t i = 0; i < size; i++)
-            HB_ISA(add_scaled)(shares + i * stride, along, 2 * along[i], size);
+            HB_ISA(padded_add_scaled)(shares + i * stride, along, 2 * along[i], size);
     }
     for (int64_t i = 0; i < size; i++) {
         double least = LEAST_PENALTY * work->data[i * stride + i];
         shares[i * stride + i] += least;
         work->factor[i * stride + i] += least;
-        HB_ISA(add_scaled)(work->factor + i * stride, work->data + i * stride, 1.0, size);
+        HB_ISA(padded_add_scaled)(work->factor + i * stride, work->data + i * stride, 1.0, size);
     }
     if (!HB_ISA(factorize)(work->factor, size, stride)) return false;
     HB_ISA(divide)(work, false, size, shares, stride);
@@ -50,7 +50,7 @@ static bool HB_ISA(whiten)(const spline *own, room *work) {
         const double *row = work->bending + 2 * j * stride;
         int64_t reach = 2 * (own->is_cyclic ? size : j + 1);
         for (int64_t i = j; i < size; i++) {
-            shares[i * stride + j] += HB_ISA(dot)(row, work->bending + 2 * i * stride, reach);
+            shares[i * stride + j] += HB_ISA(padded_dot)(row, work->bending + 2 * i * stride, reach);
             shares[j * stride + i] = shares[i * stride + j];
         }
     }
@@ -75,9 +75,9 @@ static void HB_ISA(write_bends)(const spline *own, room *work, int64_t n_functio
     for (int64_t at = 0; at < 2 * stride; at += stride) {
         memset(mix, 0, (size_t)stride * sizeof *mix);
         for (int64_t i = 0; i < size; i++)
-            HB_ISA(add_scaled)(mix, coef + i * stride, work->along[at + i], size);
+            HB_ISA(padded_add_scaled)(mix, coef + i * stride, work->along[at + i], size);
         for (int64_t i = 0; i < size; i++)
-            HB_ISA(add_scaled)(coef + i * stride, mix, -work->straight[at + i], size);
+            HB_ISA(padded_add_scaled)(coef + i * stride, mix, -work->straight[at + i], size);
     }
     for (int64_t cell = 0; cell < own->n_cells; cell++) {
         const double *rows[4];

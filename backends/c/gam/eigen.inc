@@ -24,14 +24,14 @@ static void HB_ISA(reduce)(hb_eigen *eigen, int64_t size) {
         double *v = eigen->matrix + k * stride;
         eigen->values[k] = v[k];
         memset(v + k, 0, (size_t)(stride - k) * sizeof *v);
-        double square = HB_ISA(dot)(v, v, k), length = copysign(sqrt(square), v[k - 1]);
+        double square = HB_ISA(padded_dot)(v, v, k), length = copysign(sqrt(square), v[k - 1]);
         double scale = square > LEAST_SQUARE ? 1.0 / sqrt(square + length * v[k - 1]) : 0.0;
         eigen->beside[k - 1] = -length;
         v[k - 1] += length;
-        HB_ISA(scale)(v, scale, k);
+        HB_ISA(padded_scale)(v, scale, k);
 
         HB_ISA(mix_rows)(eigen->matrix, stride, v, k, w);
-        HB_ISA(add_scaled)(w, v, -HB_ISA(dot)(v, w, k) / 2, k);
+        HB_ISA(padded_add_scaled)(w, v, -HB_ISA(padded_dot)(v, w, k) / 2, k);
         for (int64_t j = 0; j < k; j += HB_LANES) {
             lanes own_v = lanes_load(v + j), own_w = lanes_load(w + j);
             for (int64_t i = 0; i < k; i++) {

@@ -164,7 +164,7 @@ static int settle(hb_mars_search *search, mars_contender **winner) {
         mars_contender *doubtful = list, *rival = NULL;
         for (int64_t i = 1; i < count; i++)
             if (!rival || list[i].high > rival->high) rival = &list[i];
-        bool is_known = list->high - list->low <= GAIN_ACCURACY * list->high;
+        bool is_known = list->high - list->low <= hb_min(GAIN_ACCURACY * list->high, tolerance);
         if (is_known && (!rival || list->low >= rival->high - tolerance)) return HB_OK;
         if (rival && !rival->exact && (list->exact || rival->high > list->high)) doubtful = rival;
         if (doubtful->exact) return HB_OK;

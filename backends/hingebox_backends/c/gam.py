@@ -43,20 +43,20 @@ def _is_small(products: Floats, *by_column: Floats) -> bool:
 
 
 class CKernels:
-    def __init__(self, n_threads: int = 1) -> None:
-        self._n_threads = n_threads
+    def __init__(self, n_threads: int) -> None:
+        self.n_threads = n_threads
 
     def locate(self, bundle: Bundle, values: Floats, n_cells: int) -> Rows:
         places = np.empty((len(bundle.layout), len(values)))
         cells = np.empty(places.shape, dtype=np.int32)
         out = pointer(cells, "int32_t"), pointer(places)
-        check(lib.hb_gam_locate(_curves(bundle), _table(values), n_cells, self._n_threads, *out))
+        check(lib.hb_gam_locate(_curves(bundle), _table(values), n_cells, self.n_threads, *out))
         return Rows(n_cells, cells, places)
 
     def moments(self, rows: Rows, weights: Floats) -> Floats:
         moments = np.empty((len(rows.cells), rows.n_cells, lib.HB_GAM_MOMENTS))
         given = _rows(rows, weights), pointer(weights)
-        check(lib.hb_gam_moments(*given, self._n_threads, pointer(moments)))
+        check(lib.hb_gam_moments(*given, self.n_threads, pointer(moments)))
         return moments
 
     def bases(self, splines: list[Spline], moments: Floats) -> tuple[Floats, Floats]:
@@ -69,7 +69,7 @@ class CKernels:
         packed = [(count, len(knots), pointer(layout, "int64_t"), pointer(scales), pointer(knots))]
         basis, squares = np.empty((count, 4 * n_cells, n_cells + 2)), np.empty((count, n_cells))
         out = pointer(basis), pointer(squares)
-        check(lib.hb_gam_bases(packed, n_cells, pointer(moments), self._n_threads, *out))
+        check(lib.hb_gam_bases(packed, n_cells, pointer(moments), self.n_threads, *out))
         return basis, squares
 
     def diagonalize(self, matrices: Floats) -> tuple[Floats, Floats]:
@@ -78,7 +78,7 @@ class CKernels:
             raise ValueError("The matrices are not square")
         values, vectors = np.empty((count, size)), np.empty(matrices.shape)
         out = pointer(values), pointer(vectors)
-        check(lib.hb_gam_diagonalize(count, size, pointer(matrices), self._n_threads, *out))
+        check(lib.hb_gam_diagonalize(count, size, pointer(matrices), self.n_threads, *out))
         return values, vectors
 
     def inverse_root(self, products: Floats, penalties: Floats) -> Floats:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.ties import first_highest, first_lowest, tie_tolerance
+from hingebox_reference.ties import first_highest, first_lowest, highest_first, tie_tolerance
 
 SLACK = 0
 # Below this share of the budget, and of what would match the target's size, a weight is rounding.
@@ -155,9 +155,6 @@ class Garrote:
 
 def ranking(weights: Floats) -> list[int]:
     """Return the numbers of the positive weights, heaviest first; ties go to the lower number."""
-    waiting: list[int] = np.flatnonzero(weights).tolist()
-    tolerance, values = NEGLIGIBLE * float(weights.sum()), weights.tolist()
-    return [
-        waiting.pop(first_highest([values[number] for number in waiting], tolerance))
-        for _ in range(len(waiting))
-    ]
+    kept = np.flatnonzero(weights)
+    order = highest_first(weights[kept].tolist(), NEGLIGIBLE * float(weights.sum()))
+    return [int(kept[at]) for at in order]

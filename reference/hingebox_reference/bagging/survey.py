@@ -11,6 +11,7 @@ from hingebox_reference.bagging.model import Member, OutOfBag, member_output
 from hingebox_reference.blocks import compress, row_blocks
 from hingebox_reference.mars.classification import MarsClassification
 from hingebox_reference.mars.fit import MarsJob
+from hingebox_reference.ties import first_highest_by_row
 from hingebox_reference.weights import weighted_mean
 
 CELLS_PER_BLOCK = 2**20
@@ -82,8 +83,7 @@ def _errors(
     n_voters = is_left_out.sum(axis=0)
     votes = np.where(is_left_out[:, :, None], outputs, 0.0).sum(axis=0)
     predicted = votes / np.maximum(n_voters, 1)[:, None]
-    shares = predicted + centre
-    best = np.argmax(shares >= shares.max(axis=1, keepdims=True) - TIED_PROBABILITIES, axis=1)
+    best = first_highest_by_row(predicted + centre, TIED_PROBABILITIES)
     by_row = [
         np.ones(len(y)),
         np.sum((y - predicted) ** 2, axis=1),

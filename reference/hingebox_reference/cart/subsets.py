@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Bools, Floats, Ints
+from hingebox_reference.arrays import Bools, Floats
 from hingebox_reference.cart.node import gains
 from hingebox_reference.cart.settings import CartSettings
-from hingebox_reference.ties import first_highest
+from hingebox_reference.ties import first_highest, rising_ranks
 
 MAX_EXACT_LEVELS = 12
 MAX_SWEEPS = 10
@@ -37,15 +37,8 @@ def divide_levels(
     return _improved(_best_by_classes(sums, settings, tolerance), sums, settings, tolerance)
 
 
-def rising_order(keys: Floats, tolerance: float) -> Ints:
-    """Sort; a run of keys that each tie with the one before goes by position."""
-    order = np.argsort(keys, kind="stable")
-    runs = np.cumsum(np.diff(keys[order], prepend=keys[order[0]]) > tolerance)
-    return order[np.lexsort((order, runs))]
-
-
 def _along(keys: Floats, tolerance: float, sums: Floats, settings: CartSettings) -> Divisions:
-    order = rising_order(keys, tolerance)
+    order = np.argsort(rising_ranks(keys, tolerance), kind="stable")
     running, places = np.cumsum(sums[order], axis=0), np.argsort(order)
     return Divisions(gains(running[:-1], running[-1], settings), lambda last: places <= last)
 

@@ -1,12 +1,14 @@
 """Splits on other columns that imitate a node's own (spec/cart.md, T8)."""
 
+from itertools import islice
+
 import numpy as np
 
 from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.cart.model import LEFT, RIGHT, Split, split_between
 from hingebox_reference.cart.search import first_tied, group_sums
 from hingebox_reference.cart.settings import Problem
-from hingebox_reference.ties import RELATIVE_TOLERANCE, first_highest
+from hingebox_reference.ties import RELATIVE_TOLERANCE, first_highest, highest_first
 from hingebox_reference.weights import whole_rows
 
 MIN_SURROGATE_ROWS = 2
@@ -41,10 +43,8 @@ def find_surrogates(problem: Problem, rows: Ints, primary: int, sent: Floats) ->
             adjusted = (agreeing - majority) / (total - majority)
             found.append((agreeing, split._replace(agreement=agreeing / total, adjusted=adjusted)))
 
-    best_first: list[Split] = []
-    while found and len(best_first) < problem.settings.max_surrogates:
-        best_first.append(found.pop(first_highest([score for score, _ in found], tolerance))[1])
-    return best_first
+    best_first = highest_first([score for score, _ in found], tolerance)
+    return [found[at][1] for at in islice(best_first, problem.settings.max_surrogates)]
 
 
 def _by_cut(column: int, values: Floats, groups: Floats, tolerance: float) -> tuple[float, Split]:

@@ -5,19 +5,9 @@ import math
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.blocks import row_slices
 
-ROWS_PER_CHUNK = 8192
 # A diagonal is multiplied by this, so that rounding cannot make its matrix indefinite.
 INFLATION = 1 + 1e-11
-
-
-def weighted_products(columns: Floats, weights: Floats) -> Floats:
-    products = np.zeros((len(columns), len(columns)))
-    for rows in row_slices(len(weights), ROWS_PER_CHUNK):
-        rooted = columns[:, rows] * np.sqrt(weights[rows])
-        products += rooted @ rooted.T
-    return products
 
 
 def inverse_cholesky(matrix: Floats) -> Floats:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingebox_reference.arrays import Bools, Floats
-from hingebox_reference.gam import lines, smoothers
+from hingebox_reference.blocks import weighted_products
+from hingebox_reference.gam import smoothers
 from hingebox_reference.gam.design import Design
 from hingebox_reference.gam.kernels import GamKernels, Smoothers, Sweep
 from hingebox_reference.gam.smoothers import Scales, Spectrum
@@ -42,7 +43,7 @@ class Predictor:
         `are_even` says that they are a multiple of the rows' own, for which the bases were made.
         """
         self.weights, self._ladders = weights, dict[int, Smoothers]()
-        self.products = lines.weighted_products(self.design.joint, weights)
+        self.products = weighted_products(self.design.joint, weights)
         self._root = self._kernels.inverse_root(self.products, self.joint_penalties)
         old, self.spectra = self.spectra, []
         for at, batch in enumerate(self.design.batches):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
-from hingebox_reference.gam.lines import weighted_products
+from hingebox_reference.blocks import weighted_products
 from hingebox_reference.glm.families import FAMILIES, FamilyName, softmax
 
 # No row's working weight falls below this share of its weight in the constant model.

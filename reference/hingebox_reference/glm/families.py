@@ -115,6 +115,11 @@ def softmax(scores: Floats) -> Floats:
     return probabilities
 
 
+def between_classes(n_scores: int) -> Floats:
+    """Return the quadratic form that measures centred scores, so that no class is special (L2)."""
+    return 2.0 * (np.eye(n_scores) - 1.0 / (n_scores + 1))
+
+
 def _row_sums(values: Floats) -> Floats:
     sums: Floats = np.einsum("ik->i", values)
     return sums

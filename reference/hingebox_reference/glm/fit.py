@@ -6,7 +6,13 @@ import numpy as np
 
 from hingebox_reference.arrays import Floats
 from hingebox_reference.blocks import compress, row_slices
-from hingebox_reference.glm.families import FAMILIES, Family, FamilyName, Multinomial
+from hingebox_reference.glm.families import (
+    FAMILIES,
+    Family,
+    FamilyName,
+    Multinomial,
+    between_classes,
+)
 from hingebox_reference.weights import weighted_mean
 
 MAX_ITERATIONS = 100
@@ -36,8 +42,9 @@ def fit_glm(design: Floats, y: Floats, weights: Floats, name: FamilyName, ridge:
     family = FAMILIES[name]
     to_standard = whitening(design, weights)
     standard = (to_standard.T @ design.T).T
-    penalty = ridge * _between_responses(family, y.shape[1])
-    many_classes = isinstance(family, Multinomial) and y.shape[1] > MOST_DIRECT_RESPONSES
+    is_classes, n_responses = isinstance(family, Multinomial), y.shape[1]
+    penalty = ridge * (between_classes(n_responses) if is_classes else np.eye(n_responses))
+    many_classes = is_classes and n_responses > MOST_DIRECT_RESPONSES
     newton_step = _step_by_conjugate_gradients if many_classes else _direct_step
 
     def objective(coef: Floats) -> float:
@@ -88,13 +95,6 @@ def whitening(design: Floats, weights: Floats) -> Floats:
     for rows in row_slices(len(design), ROWS_PER_BLOCK):
         triangle = compress(triangle, design[rows], shares[rows])
     return np.linalg.inv(triangle * np.sign(np.diag(triangle))[:, None]).astype(np.float64)
-
-
-def _between_responses(family: Family, n_responses: int) -> Floats:
-    """The predictors' variance as a quadratic form; classes are centred, so none is special."""
-    if isinstance(family, Multinomial):
-        return 2.0 * (np.eye(n_responses) - 1.0 / (n_responses + 1))
-    return np.eye(n_responses)
 
 
 def _penalized(coef: Floats, penalty: Floats) -> Floats:

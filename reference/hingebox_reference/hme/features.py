@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Bools, Floats, Ints, Table
-from hingebox_reference.blocks import row_slices
+from hingebox_reference.blocks import weighted_products
 from hingebox_reference.weights import weighted_mean, whole_rows
 
 VALUE, GAP = -1, -2
@@ -16,7 +16,6 @@ INDICATOR_SCALE = 0.5
 MAX_FEATURE = 1e8
 MIN_SCALE = 1e-150
 COPY_TOLERANCE = 1e-10
-ROWS_PER_BLOCK = 4096
 
 
 class Features(NamedTuple):
@@ -93,17 +92,9 @@ def design(features: Features, values: Floats) -> Floats:
     return result
 
 
-def products(design: Floats, weights: Floats) -> Floats:
-    """Return the weighted sums of products of features, without a copy of all rows."""
-    total = np.zeros((len(design), len(design)))
-    for rows in row_slices(len(weights), ROWS_PER_BLOCK):
-        total += (design[:, rows] * weights[rows]) @ design[:, rows].T
-    return total
-
-
 def distinct(design: Floats, weights: Floats) -> Bools:
     """Mark the features, the constant apart, that are not multiples of an earlier one."""
-    gram = products(design[1:], weights)
+    gram = weighted_products(design[1:], weights)
     same = gram**2 > (1.0 - COPY_TOLERANCE) * np.outer(np.diag(gram), np.diag(gram))
     return np.asarray(~np.tril(same, -1).any(axis=1))
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingebox_reference.arrays import Floats
+from hingebox_reference.glm.families import between_classes
 from hingebox_reference.hme.settings import HmeSettings, Shape
 from hingebox_reference.hme.tree import Parameters, levels
 
@@ -54,9 +55,7 @@ class Networks(NamedTuple):
     strength: Floats | float
 
     def between(self) -> Floats:
-        """Measure the centred scores, so that no outcome is special (spec/glm.md, L2)."""
-        n_scores: int = self.coef.shape[-2]
-        return 2.0 * (np.eye(n_scores) - 1.0 / (n_scores + 1))
+        return between_classes(self.coef.shape[-2])
 
     def sizes(self) -> Floats:
         """Return what a plain ridge would charge for each feature."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hingebox_reference.blocks import weighted_products
 from hingebox_reference.hme.em import Run, advance
-from hingebox_reference.hme.features import products
 from hingebox_reference.hme.kernels import HmeKernels, Problem
 from hingebox_reference.hme.maximize import MIN_VARIANCE
 from hingebox_reference.hme.objective import Objective
@@ -37,7 +37,7 @@ def _logistic(sample: Sample, rank: int, kernels: HmeKernels) -> Pooled:
 
 def _ridge_by_gcv(sample: Sample) -> Pooled:
     design, y, weights, _ = sample
-    gram, moments = products(design, weights), (y * weights) @ design.T
+    gram, moments = weighted_products(design, weights), (y * weights) @ design.T
     n_rows = float(weights.sum())
 
     # A fold's features are not centred, so take the means out first.

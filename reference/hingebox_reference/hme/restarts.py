@@ -15,8 +15,8 @@ from hingebox_reference.hme.starts import regroupings, start
 from hingebox_reference.hme.sweep import Sample
 from hingebox_reference.hme.trace import Rounds
 from hingebox_reference.progress import Progress, silent
-from hingebox_reference.ties import first_highest
-from hingebox_reference.weights import HALF
+from hingebox_reference.ties import highest_first
+from hingebox_reference.weights import HALF, even_sample
 
 FIRST_ROUND_PASSES = 9
 RACE_ROWS = 20_000
@@ -57,8 +57,8 @@ class Race(NamedTuple):
         while len(runs) > 1:
             n_passes = min(patience * FIRST_ROUND_PASSES * 2 ** len(rounds), settings.max_iter)
             runs = self.mapper(partial(advance, objective, settings, n_passes), runs)
-            kept = best_first([run.point.objective for run in runs], TIE * objective.n_rows)
-            kept = kept[: (len(runs) + 1) // 2]
+            ranked = highest_first([run.point.objective for run in runs], TIE * objective.n_rows)
+            kept = list(ranked)[: (len(runs) + 1) // 2]
             runs, numbers = [runs[at] for at in kept], [numbers[at] for at in kept]
             rounds += (tuple(numbers),)
             self.report(n_passes, settings.max_iter)
@@ -75,16 +75,8 @@ def _thinned(sample: Sample) -> Sample:
     design, y, weights, is_classes = sample
     direction = np.sin(np.arange(1, len(design) + len(y) + 1))
     order = np.argsort(direction[: len(design)] @ design + direction[len(design) :] @ y)
-    reached = np.cumsum(weights[order])
-    marks = (np.arange(RACE_ROWS) + HALF) * (reached[-1] / RACE_ROWS)
-    places, times = np.unique(np.searchsorted(reached, marks), return_counts=True)
-    rows, counts = order[places], times.astype(np.float64)
+    rows, counts = even_sample(order, weights, RACE_ROWS)
     return Sample(design.take(rows, axis=1), y.take(rows, axis=1), counts, is_classes)
-
-
-def best_first(scores: list[float], tolerance: float) -> list[int]:
-    left = list(range(len(scores)))
-    return [left.pop(first_highest([scores[at] for at in left], tolerance)) for _ in scores]
 
 
 def _begin(objective: Objective, draws: Floats, number: int) -> Run:

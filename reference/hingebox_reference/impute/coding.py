@@ -9,6 +9,7 @@ import numpy as np
 from hingebox_reference.arrays import Floats, Ints, Table
 from hingebox_reference.blocks import row_slices
 from hingebox_reference.impute.columns import ColumnFacts
+from hingebox_reference.ties import first_highest_by_row
 
 # Steps in a standard deviation. On this grid, values that differ only by rounding are equal.
 GRID = 2.0**20
@@ -108,7 +109,7 @@ class Coding:
             levels, block = self.columns[column].levels, self.blocks[column]
             if gaps.rows_of(block).size:
                 scores = coordinates[gaps.span(block)].reshape(len(levels), -1).T
-                best = np.take(levels, _first_highest(self.clipped(scores, block)))
+                best = np.take(levels, first_highest_by_row(self.clipped(scores, block), TIED))
                 cells[gaps.span(block)] = np.tile(best, len(levels))
         return cells
 
@@ -122,7 +123,8 @@ class Coding:
         for at, column in enumerate(columns):
             if n_classes[at]:
                 scores = self.clipped(points[:, self.blocks[column]], self.blocks[column])
-                values[:, at] = _first_highest(np.column_stack([scores, 1.0 - scores.sum(axis=1)]))
+                scores = np.column_stack([scores, 1.0 - scores.sum(axis=1)])
+                values[:, at] = first_highest_by_row(scores, TIED)
         return Table(values, n_classes)
 
     def largest_change(self, squares: Floats, n_rows: float) -> float:
@@ -144,8 +146,3 @@ def squared_moves(before: Floats, after: Floats, weights: Floats) -> Floats:
     steps = after - before
     squares: Floats = np.einsum("i,ij,ij->j", weights, steps, steps)
     return squares
-
-
-def _first_highest(scores: Floats) -> Ints:
-    best: Ints = np.argmax(scores >= scores.max(axis=1, keepdims=True) - TIED, axis=1)
-    return best

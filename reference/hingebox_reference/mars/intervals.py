@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.arrays import Floats
 from hingebox_reference.mars.fit import MarsFit, MarsJob, fit_mars
 from hingebox_reference.mars.kernels import MarsKernels
 from hingebox_reference.mars.model import MarsModel, predict
 from hingebox_reference.mars.settings import MarsSettings
+from hingebox_reference.weights import HALF, even_sample
 
 MOST_ROWS = 4000
 MAX_LEVERAGE = 0.9
@@ -35,7 +36,7 @@ def fit_spreads(job: MarsJob, fit: MarsFit, residuals: Floats) -> tuple[Spread, 
     n_rows, size = float(job.weights.sum()), fit.trace.size
     table, order, weights, kernels = job.table, job.order, job.weights, job.kernels
     if n_rows > MOST_ROWS:
-        rows, weights = _even_sample(residuals, weights, kernels)
+        rows, weights = even_sample(kernels.sort_columns(residuals[:, :1])[0], weights, MOST_ROWS)
         table, residuals = table.take(rows), residuals[rows]
         order = kernels.sort_columns(table.values)
     n_sampled = float(weights.sum())
@@ -84,7 +85,7 @@ def _quantiles(values: Floats, weights: Floats) -> Floats:
     total = float(through[-1])
     ranks = np.clip(_SHARES * (total + 1.0), 1.0, max(total, 1.0))
     whole = np.floor(ranks)
-    places = np.searchsorted(through, [whole - 0.499999, whole + 0.500001])
+    places = np.searchsorted(through, [whole - 1.0 + HALF, whole + HALF])
     low, high = values[rising[np.minimum(places, len(rising) - 1)]]
     reach = _NORMAL.inv_cdf(max(total, 2.0) / (max(total, 2.0) + 1.0))
     quantiles: Floats = low + (ranks - whole) * (high - low)
@@ -99,15 +100,6 @@ def _leverage(basis: Floats, weights: Floats) -> Floats:
     whitened = (np.linalg.inv(np.linalg.cholesky(gram)) * scales) @ basis.T
     leverage: Floats = np.einsum("ji,ji->i", whitened, whitened)
     return leverage * np.minimum(weights, 1.0)
-
-
-def _even_sample(residuals: Floats, weights: Floats, kernels: MarsKernels) -> tuple[Ints, Floats]:
-    """Draw MOST_ROWS rows at even steps of weight along the sorted residuals, with their counts."""
-    rising = kernels.sort_columns(residuals[:, :1])[0]
-    through = np.cumsum(weights[rising])
-    marks = (np.arange(MOST_ROWS) + 0.500001) * (through[-1] / MOST_ROWS)
-    rows, counts = np.unique(rising[np.searchsorted(through, marks)], return_counts=True)
-    return rows.astype(np.int64), counts.astype(np.float64)
 
 
 def _ratio(numerator: float, denominator: float) -> float:

@@ -9,7 +9,7 @@ from hingebox_reference.arrays import Bools, Floats, Ints, Table
 from hingebox_reference.prim.limits import Limit, admits, only_gaps
 from hingebox_reference.prim.problem import Path, PeelRules
 from hingebox_reference.prim.settings import Criterion, quota
-from hingebox_reference.ties import RELATIVE_TOLERANCE, first_highest
+from hingebox_reference.ties import RELATIVE_TOLERANCE, first_highest, rising_ranks
 from hingebox_reference.weights import weighted_mean, whole_rows
 
 # Peeling many levels one at a time would take as many steps, and each would follow noise.
@@ -116,10 +116,7 @@ def level_peels(box: Contents, column: int, gap: int, n_peeled: int) -> Iterator
 def runs_by_mean(box: Contents, codes: Ints) -> Ints:
     """Return the number of each level's run, where runs have equal means and rise."""
     means = np.bincount(codes, box.weights * box.excess) / np.bincount(codes, box.weights)
-    rising = np.argsort(means)
-    starts_run = np.diff(means[rising]) > RELATIVE_TOLERANCE * box.mean_excess
-    runs: Ints = np.append(0, np.cumsum(starts_run))[np.argsort(rising)]
-    return runs
+    return rising_ranks(means, RELATIVE_TOLERANCE * box.mean_excess)
 
 
 def cuts(box: Contents, listed: Bools, runs: Ints, n_peeled: int) -> list[int]:
