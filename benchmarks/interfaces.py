@@ -1,13 +1,13 @@
 """Every call that users make, through arrays, pandas, polars and the command line."""
 
-import subprocess
-import sys
+import os
 import tempfile
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import matplotlib
 import numpy as np
@@ -16,16 +16,31 @@ from matplotlib import pyplot
 
 import hingebox
 from benchmarks.support.contest import ENTRANTS, peer_times, table
-from benchmarks.support.measure import duration, print_table, seconds
+from benchmarks.support.measure import command_seconds, duration, print_table, seconds
 from benchmarks.support.r import as_frame
 from hingebox.plotting import figure_of
+from hingebox_reference.arrays import Floats
 
-N_ROWS, N_NEW = 10_000, 1_000_000
-COMMAND = [sys.executable, "-m", "hingebox"]
+TABLES = [
+    ("tall", 10_000, 10),
+    ("tiny", 100, 10),
+    ("wide", 1000, 100),
+    ("tied", 5000, 10),
+    ("categorical", 5000, 10),
+    ("gappy", 5000, 10),
+]
+# A batch is a million rows of ten columns. The peers and the reference get a tenth of one.
+BATCH_CELLS, SLOW_SHARE = 10_000_000, 10
+WAYS: dict[str, Callable[[Any], Any]] = {
+    "polars": pl.from_pandas,
+    "pandas": lambda frame: frame,
+    "array": lambda frame: np.ascontiguousarray(frame.to_numpy()),
+}
+ONE_ROW, RATIO = "predict 1 row, array", "predict, times the peer's speed"
 
 
 def timed(call: Callable[[], object]) -> str:
-    return duration(seconds(call, 0.2, 1))
+    return duration(seconds(call, 0.1, 2))
 
 
 def draw(model: Any) -> None:
@@ -33,54 +48,74 @@ def draw(model: Any) -> None:
     pyplot.close("all")
 
 
-def command(*arguments: object) -> str:
-    words = [*COMMAND, *map(str, arguments)]
-    return timed(partial(subprocess.run, words, check=True, capture_output=True))
-
-
-def measure(method: str, folder: Path) -> dict[str, str]:
-    X, y = table("tall", N_ROWS, 10, with_gaps=method.startswith("impute"))
-    new, model, times = X[np.arange(N_NEW) % N_ROWS], ENTRANTS[method].make(), {}
+def fits_and_predictions(method: str, model: Any, X: Any, y: Floats) -> dict[str, str]:
+    frame, times = as_frame(X), {}
+    batch = frame.iloc[np.arange(BATCH_CELLS // X.shape[1]) % len(X)].reset_index(drop=True)
     apply = model.transform if method.startswith("impute") else model.predict
-    ways: dict[str, Callable[[Any], Any]] = {
-        "polars": lambda values: pl.from_pandas(as_frame(values)),
-        "pandas": as_frame,
-        "array": np.asarray,
-    }
     model.fit(X, y)  # the first fit also imports
-    for way, convert in ways.items():
-        times[f"fit, {way}"] = timed(partial(model.fit, convert(X), y))
-        times[f"predict 1 row, {way}"] = timed(partial(apply, convert(X[:1])))
-        batch = seconds(partial(apply, convert(new)), 0.2, 2)
-        times[f"predict 1,000,000 rows, {way}"] = duration(batch)
-    if peer := peer_times(method, X, y, N_NEW).get("predict"):
-        times["predict 1,000,000 rows, times the peer's speed"] = f"{peer[1] / batch:.1f}"
-    if hasattr(model, "transform"):
-        times["transform 1,000,000 rows"] = timed(partial(model.transform, new))
-    saved, csv = folder / "model.json", folder / "data.csv"
-    times["summary"], times["plot"] = timed(model.summary), timed(partial(draw, model))
-    times["save"] = timed(partial(model.save, saved))
-    times["load"] = timed(partial(hingebox.load, saved))
+    for way, convert in WAYS.items():
+        times[f"fit, {way}"] = timed(partial(model.fit, convert(frame), y))
+        row = convert(frame.iloc[[frame.isna().any(axis=1).argmax()]])
+        times[f"predict 1 row, {way}"] = timed(partial(apply, row))
+        times[f"predict a batch, {way}"] = timed(partial(apply, convert(batch)))
+    if method == "mars":
+        times["transform a batch"] = timed(partial(model.transform, WAYS["array"](batch)))
 
-    as_frame(X, y=y).to_csv(csv, index=False)
-    flags = [
-        f"--{key.replace('_', '-')}={value}" for key, value in ENTRANTS[method].options.items()
-    ]
-    if method.startswith("impute"):
-        times["`hingebox fit` or `impute`"] = command("impute", csv, *flags)
-    else:
-        fit = "fit", method, csv, "--target", "y", "--save", saved
-        times["`hingebox fit` or `impute`"] = command(*fit, *flags)
-        times["`hingebox predict`"] = command("predict", saved, csv)
+    # R is given a frame of factors, and so are we.
+    convert = WAYS["array" if isinstance(X, np.ndarray) else "pandas"]
+    model.fit(convert(frame), y)
+    some = convert(batch[: len(batch) // SLOW_SHARE])
+    if peer := peer_times(method, X, y, len(some)).get("predict"):
+        times[RATIO] = f"{peer[1] / seconds(partial(apply, some), 0.2):.1f}"
+    with patch.dict(os.environ, HINGEBOX_BACKEND="reference"):
+        times["predict a tenth of a batch, reference"] = timed(partial(apply, some))
     return times
+
+
+def readings(model: Any, saved: Path) -> dict[str, str]:
+    return {
+        "summary": timed(model.summary),
+        "plot": timed(partial(draw, model)),
+        "save": timed(partial(model.save, saved)),
+        "load": timed(partial(hingebox.load, saved)),
+    }
+
+
+def commands(method: str, csv: Path, saved: Path) -> dict[str, str]:
+    options = ENTRANTS[method].options
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
+    if method.startswith("impute"):
+        fit: list[object] = ["impute", csv, "--drop", "y"]
+        predict: list[object] = ["impute", csv, "--model", saved]
+    else:
+        fit, predict = ["fit", method, csv, "--target", "y"], ["predict", saved, csv]
+    return {
+        "`hingebox fit`": duration(command_seconds(*fit, *flags, "--save", saved, least=1)),
+        "`hingebox predict`": duration(command_seconds(*predict, least=1)),
+    }
+
+
+def measure(method: str, kind: str, n_rows: int, n_columns: int) -> dict[str, str]:
+    X, y = table(kind, n_rows, n_columns, with_gaps=method.startswith("impute"))
+    model = ENTRANTS[method].make()
+    with tempfile.TemporaryDirectory() as folder:
+        saved, csv = Path(folder) / "model.json", Path(folder) / "data.csv"
+        as_frame(X, y=y).to_csv(csv, index=False)
+        times = fits_and_predictions(method, model, X, y)
+        return times | readings(model, saved) | commands(method, csv, saved)
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
     matplotlib.use("agg")
-    with tempfile.TemporaryDirectory() as folder:
-        times = {method: measure(method, Path(folder)) for method in ENTRANTS}
-    calls = sorted({call for found in times.values() for call in found})
-    rows = ([call, *(found.get(call, "") for found in times.values())] for call in calls)
-    print_table([f"{N_ROWS:,} x 10", *times], rows)
-    print(f"`hingebox --help` takes {command('--help')}.")
+    by_table = {}
+    for kind, n_rows, n_columns in TABLES:
+        name = f"{kind}, {n_rows:,} x {n_columns}"
+        by_table[name] = times = [measure(method, kind, n_rows, n_columns) for method in ENTRANTS]
+        calls = sorted({call for found in times for call in found})
+        rows = ([call, *(found.get(call, "") for found in times)] for call in calls)
+        print_table([name, *ENTRANTS], rows)
+    for call in (RATIO, ONE_ROW):
+        rows = ([name, *(found.get(call, "") for found in own)] for name, own in by_table.items())
+        print_table([call, *ENTRANTS], rows)
+    print(f"`hingebox --help` takes {duration(command_seconds('--help'))}.")

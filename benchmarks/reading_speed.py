@@ -1,7 +1,5 @@
 """The table reader beside pandas.read_csv on files of 100 MB, and the commands' own times."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.support.measure import duration, print_table, seconds
+from benchmarks.support.measure import command_seconds, duration, print_table, seconds
 from hingebox.reading.roles import input_columns
 from hingebox.reading.settings import Reading
 from hingebox.reading.table import read_table
@@ -89,11 +87,7 @@ def reading_row(kind: str, path: Path) -> list[str]:
 
 
 def command_row(title: str, *arguments: object) -> list[str]:
-    command = [sys.executable, "-m", "hingebox", *map(str, arguments)]
-    return [
-        title,
-        duration(seconds(lambda: subprocess.run(command, check=True, capture_output=True), 0.0)),
-    ]
+    return [title, duration(command_seconds(*arguments))]
 
 
 def command_rows(folder: Path) -> Iterator[list[str]]:

@@ -1,5 +1,7 @@
 """Each method with its defaults, its fastest peers with theirs, and tables of many kinds."""
 
+import sys
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,11 +89,12 @@ n_values <- sapply(data[inputs], function(x) if (is.numeric(x)) length(unique(na
 smooths <- function(options) reformulate(
   ifelse(n_values > 3, paste0("s(", inputs, options, ")"), inputs), "y", env = globalenv())
 setTimeLimit(elapsed = {patience})
-try({{
+tryCatch({{
   emit("fit", seconds(function() model <<- suppressWarnings({fit}), 0.3))
   new <- data[sample(nrow(data), {n_new}, replace = TRUE), inputs]
+  setTimeLimit(elapsed = {patience})
   if (nrow(new)) emit("predict", seconds(function() {predict}, 0.3))
-}}, silent = TRUE)
+}}, error = function(e) emit("error", utf8ToInt(conditionMessage(e))))
 """
 
 PATIENCE = 10
@@ -102,25 +105,38 @@ def has_classes(y: Floats) -> bool:
 
 
 def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tuple[str, float]]:
-    """Return the fastest peer and its time, for "fit" and "predict"; absent if all of them fail."""
+    """Return the fastest peer and its time, for "fit" and "predict"; absent if all of them fail.
+
+    Why a peer failed goes to standard error.
+    """
     times: dict[str, list[tuple[float, str]]] = {"fit": [], "predict": []}
     for peer in ENTRANTS[method].peers:
         if (classes := peer.for_classes if has_classes(y) else "") is None:
             continue
         fields = peer._replace(fit=peer.fit.format(classes=classes))._asdict()
         script = _SCRIPT.format(**fields, n_new=n_new, patience=PATIENCE)
-        for call, elapsed in run_r(script, data=as_frame(X, y=y)).items():
+        found = run_r(script, data=as_frame(X, y=y))
+        if (error := found.pop("error", None)) is not None:
+            print(f"{peer.name} on {X.shape}: {bytes(error.astype(np.uint8))!r}", file=sys.stderr)
+        for call, elapsed in found.items():
             times[call].append((float(elapsed[0]), peer.name))
     if method == "prim" and (box := run_peer("platypus", [as_frame(X, y=y > y.mean())])[0]):
         times["fit"].append((box["seconds"], "Platypus, one box"))
-    if method.startswith("impute") and isinstance(X, np.ndarray):
-        imputer, new = IterativeImputer(), X[np.arange(n_new) % len(X)]
-        times["fit"].append((seconds(lambda: imputer.fit(X), 0.3, 1), "IterativeImputer"))
-        if n_new:
-            times["predict"].append(
-                (seconds(lambda: imputer.transform(new), 0.3, 1), "IterativeImputer")
-            )
+    if method.startswith("impute"):
+        imputer, numbers = IterativeImputer(), _as_numbers(X)
+        new = numbers[np.arange(n_new) % len(X)]
+        calls = {"fit": partial(imputer.fit, numbers), "predict": partial(imputer.transform, new)}
+        for call in list(calls)[: 1 + bool(n_new)]:
+            times[call].append((seconds(calls[call], 0.3, 1), "IterativeImputer"))
     return {call: min(found)[::-1] for call, found in times.items() if found}
+
+
+def _as_numbers(X: Any) -> Floats:
+    """Number the levels, which is the least work that the peer can be given."""
+    frame = as_frame(X)
+    for name in frame.select_dtypes("category"):
+        frame[name] = frame[name].cat.codes.where(frame[name].notna())
+    return frame.to_numpy(np.float64)
 
 
 def table(kind: str, n_rows: int, n_columns: int, with_gaps: bool = False) -> tuple[Any, Floats]:

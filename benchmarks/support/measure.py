@@ -1,8 +1,12 @@
 """Timing a call, and printing results."""
 
+import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 
 def seconds(call: Callable[[], object], budget: float = 1.0, least: int = 3) -> float:
@@ -13,6 +17,18 @@ def seconds(call: Callable[[], object], budget: float = 1.0, least: int = 3) -> 
         call()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def one_thread() -> dict[str, str]:
+    """Return the environment for a program that is to be timed."""
+    return os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def command_seconds(*arguments: object, least: int = 3) -> float:
+    """Time a hingebox command, with the start of Python."""
+    words = [sys.executable, "-m", "hingebox", *map(str, arguments)]
+    run = partial(subprocess.run, words, check=True, capture_output=True, env=one_thread())
+    return seconds(run, 0.0, least)
 
 
 def duration(elapsed: float) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from benchmarks.support.measure import one_thread
+
 _SCRIPT = """
 import json, statistics, sys, time, warnings
 import pandas as pd
@@ -53,7 +55,6 @@ def run_peer(peer: str, tables: list[pd.DataFrame], budget: float = 0.3) -> list
         for table, path in zip(tables, paths, strict=True):
             table.to_csv(path, index=False)
         command = [python, "-c", _SCRIPT, peer, str(budget), *map(str, paths)]
-        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        printed = subprocess.check_output(command, cwd=folder, env=one_thread, text=True)
+        printed = subprocess.check_output(command, cwd=folder, env=one_thread(), text=True)
     results: list[Any] = json.loads(printed.splitlines()[-1])
     return results

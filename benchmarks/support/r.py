@@ -1,6 +1,5 @@
 """Running R's packages as black boxes."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -9,17 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.support.measure import one_thread
 from hingebox_reference.arrays import Floats
 
 _PRELUDE = """
 emit <- function(name, values) writeBin(as.double(values), paste0(name, ".out"))
 seconds <- function(call, budget = 1) {
-  times <- c()
-  while (sum(times) < budget) {
+  once <- function() {
     start <- Sys.time()
     call()
-    times <- c(times, as.double(Sys.time() - start, units = "secs"))
+    as.double(Sys.time() - start, units = "secs")
   }
+  # The first call also loads and compiles code, so it counts only if it dwarfs that.
+  times <- once()
+  if (times < 2) times <- once()
+  while (sum(times) < budget) times <- c(times, once())
   median(times)
 }
 """
@@ -38,9 +41,8 @@ def run_r(code: str, **tables: pd.DataFrame) -> dict[str, Floats]:
             table.to_csv(folder / f"{variable}.csv", index=False, na_rep="NA")
             reads += f'{variable} <- read.csv("{variable}.csv", stringsAsFactors = TRUE)\n'
         (folder / "run.R").write_text(_PRELUDE + reads + code, encoding="utf-8")
-        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         done = subprocess.run(
-            ["Rscript", "run.R"], cwd=folder, env=one_thread, capture_output=True, text=True
+            ["Rscript", "run.R"], cwd=folder, env=one_thread(), capture_output=True, text=True
         )
         if done.returncode:
             raise RuntimeError(f"R failed:\n{done.stderr}")
