@@ -136,3 +136,16 @@ def test_parquet(model, table, csv, saved, tmp_path):
     table.to_parquet(tmp_path / "data.parquet")
     output = run("predict", saved, tmp_path / "data.parquet", "--id", "age").stdout
     assert output == run("predict", saved, csv, "--id", "age").stdout != ""
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+@pytest.mark.parametrize("labels", [["01", "02"], ["10", "11", "09"]])
+def test_class_labels_keep_their_zeros(labels, ending, saved, tmp_path):
+    frame, file = pd.DataFrame({"y": np.repeat(labels, 110)}), tmp_path / f"data.{ending}"
+    frame["x"] = frame["y"].astype(int) / 4
+    getattr(frame, f"to_{ending}")(file, index=False)
+    fit = "fit", "cart", file, "--target", "y", "--folds", 0, "--save", saved, "--task"
+    run(*fit, "classification")
+    assert run("predict", saved, file).stdout.split()[1:] == list(frame["y"])
+    run(*fit, "regression")
+    assert list(map(float, run("predict", saved, file).stdout.split()[1:])) == list(4 * frame["x"])

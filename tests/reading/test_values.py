@@ -218,3 +218,12 @@ def test_filling_changes_only_the_gaps():
     filled = table.frame.fillna({"a": 2.25, "b": "x;y", "ok": True})
     expected = text.replace("NA", "2,25").replace("?", '"x;y"').replace(" ;\r", " ;TRUE\r")
     assert "".join(filled_text(table, filled)) == expected
+
+
+@pytest.mark.parametrize(("n_numbers", "n_first"), [(2, 250), (105, 1)])
+def test_a_gap_word_can_be_a_level_in_wide_files_and_in_long_runs(n_numbers, n_first):
+    frame = pd.DataFrame({"region": ["NA"] * n_first + ["EU", "AS", "NA", None] * 10})
+    numbers = np.random.default_rng(0).random((len(frame), n_numbers))
+    frame = frame.join(pd.DataFrame(numbers).add_prefix("v"))
+    found = cells(frame.to_csv(index=False), levels=("NA",))
+    assert found["region"] == ["NA"] * n_first + ["EU", "AS", "NA", None] * 10

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 lazy import pandas as pd
 
 import hingebox
@@ -14,6 +15,7 @@ from hingebox.reading.settings import Reading
 from hingebox.text import count_of
 from hingebox_reference.errors import InputError
 from hingebox_reference.impute.settings import STRATEGIES
+lazy from hingebox.parameters import check_parameters
 lazy from hingebox.reading.filling import filled_text
 lazy from hingebox.reading.levels import note_codes
 lazy from hingebox.reading.roles import input_columns
@@ -43,44 +45,63 @@ def impute(
     **parameters: Any,
 ) -> None:
     """Fill the gaps of a file, and leave everything else in it as it was."""
+    if gaps:
+        _refuse_beside("--gaps", ["model", "save", *parameters])
+    if model:
+        _refuse_beside("--model", ["keep", *(name for name in parameters if name != "n_jobs")])
     refuse_overwriting([file, *([model] if model else [])], {"--output": output, "--save": save})
-    imputer = None if model is None else hingebox.load(model)
-    if imputer is not None:
-        if not isinstance(imputer, hingebox.Imputer):
-            raise InputError(f"{model} holds a {type(imputer).__name__}, not an Imputer.")
-        coded = tuple(column.name for column in imputer.schema_.columns if column.levels)
-        reading = reading._replace(categorical=(*reading.categorical, *coded))
-    table = read_table(file, reading, say, keep_text=True)
-    X = table.frame if model else input_columns(table.frame, reading, say)
-    note_codes(X, table.source.layout, table.source.spelling.gaps, say)
+    imputer = None if model is None else _load(model, parameters["n_jobs"])
+    schema = None if imputer is None else imputer.schema_
+    table = read_table(file, reading, say, keep_text=True, schema=schema)
+    X = table.frame[table.inputs] if model else input_columns(table.frame, reading, say)
+    note_codes(X, table.source.file.first_cells(), reading.gaps, say)
     if gaps:
         with text_output(output) as out:
             out.write(hingebox.gap_report(X).summary() + "\n")
         return
     if imputer is None:
         imputer = hingebox.Imputer(verbose=shows_progress(), **parameters).fit(X)
-    filled = _for_the_file(imputer, imputer.transform(X), table)
+    filled = _for_the_file(imputer, X, table)
     with text_output(output, table.encoding) as out:
         out.writelines(filled_text(table, filled))
         if save:
             imputer.save(save)
-    counts = X[imputer.schema_.names].isna().sum() - filled[imputer.schema_.names].isna().sum()
+    counts = X.isna().sum() - filled[X.columns].isna().sum()
     where = f" in {count_of(int((counts > 0).sum()), 'column')}" if counts.any() else ""
     say(f"Filled {count_of(int(counts.sum()), 'gap')}{where} (strategy {imputer.strategy_}).")
 
 
-def _for_the_file(imputer: Any, filled: pd.DataFrame, table: FileTable) -> pd.DataFrame:
-    """Round the fills, and keep indicators off the names of columns that were set aside."""
-    for column, facts in zip(imputer.schema_.columns, imputer.record_.columns, strict=True):
-        cells = table.frame[column.name]
-        if facts.gap_share == 1.0:
-            filled[column.name] = cells
-        elif column.kind == "number" and facts.scale and cells.dtype.kind == "f":
-            fills = filled[column.name].round(_decimals(cells.dropna(), facts.scale))
-            filled[column.name] = cells.fillna(fills.clip(facts.lowest, facts.highest) + 0.0)
-    for name in filled.columns[len(imputer.schema_.columns) :]:
+def _refuse_beside(option: str, ignored: list[str]) -> None:
+    context = click.get_current_context()
+    for name in ignored:
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} does nothing with {option}.")
+
+
+def _load(model: Path, n_jobs: int | None) -> Any:
+    imputer = hingebox.load(model)
+    if not isinstance(imputer, hingebox.Imputer):
+        raise InputError(f"{model} holds a {type(imputer).__name__}, not an Imputer.")
+    check_parameters({"n_jobs": n_jobs}, {})
+    return imputer if n_jobs is None else imputer.set_params(n_jobs=n_jobs)
+
+
+def _for_the_file(imputer: Any, X: pd.DataFrame, table: FileTable) -> pd.DataFrame:
+    """Return rounded fills under the file's names, and indicators under names that it lacks."""
+    filled: pd.DataFrame = imputer.transform(X.set_axis(imputer.schema_.names, axis=1))
+    indicators = filled.columns[X.shape[1] :]
+    for name in indicators:
         if name in table.source.file.names:
             raise InputError(f"The file already has a column {name!r}, which an indicator needs.")
+    filled = filled.set_axis([*X.columns, *indicators], axis=1)
+    learned = zip(X.columns, imputer.schema_.columns, imputer.record_.columns, strict=True)
+    for name, column, facts in learned:
+        cells = table.frame[name]
+        if facts.gap_share == 1.0:
+            filled[name] = cells
+        elif column.kind == "number" and facts.scale and cells.dtype.kind == "f":
+            fills = filled[name].round(_decimals(cells.dropna(), facts.scale))
+            filled[name] = cells.fillna(fills.clip(facts.lowest, facts.highest) + 0.0)
     return filled
 
 

@@ -75,7 +75,7 @@ def read_problem(request: Request, offset: str | None = None) -> Problem:
     if not kept.all():
         X, frame = X[kept], frame.loc[kept, [target, *roles.values()]]
 
-    note_codes(X, table.source.layout, table.source.spelling.gaps, note)
+    note_codes(X, table.source.file.first_cells(), table.source.spelling.gaps, note)
     y = frame[target]
     declared = find_names(table.source.file.names, request.reading.categorical, "--categorical")
     if isinstance(y.dtype, pd.CategoricalDtype) and target not in declared:
@@ -85,6 +85,8 @@ def read_problem(request: Request, offset: str | None = None) -> Problem:
     if request.threshold is not None:
         y = _beyond(y, request)
     y, is_classification, reason = _choose_task(y, request.task)
+    if is_classification and y.dtype.kind == "i" and table.padded_target is not None:
+        y, _, reason = _choose_task(table.padded_target.loc[y.index], "classification")
     if is_classification and offset is not None:
         raise InputError("--offset is an option for regression. See --task.")
     size = f"{count_of(len(X), 'row')} and {count_of(X.shape[1], 'input')}"

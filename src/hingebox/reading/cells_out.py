@@ -1,4 +1,6 @@
-"""Text in CSV cells, kept from running as a formula."""
+"""The text of CSV cells, kept from running as a formula."""
+
+import pandas as pd
 
 from hingebox.reading.numbers import is_plain
 
@@ -17,3 +19,11 @@ def csv_cell(text: str, separator: str = ",") -> str:
     if separator in text or any(mark in text for mark in '";\t\r\n'):
         return '"' + text.replace('"', '""') + '"'
     return text
+
+
+def clock_text(duration: pd.Timedelta) -> str:
+    """Write hours, minutes and seconds, such as 26:15:00.5."""
+    whole, rest = divmod(abs(duration), pd.Timedelta(seconds=1))
+    minutes, seconds = divmod(whole, 60)
+    sign, fraction = "-" * (duration.days < 0), f".{rest.value:09}".rstrip("0.")
+    return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}{fraction}"

@@ -1,13 +1,15 @@
 """Writing a file again with its gaps filled, and every other character as it was."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hingebox.reading.cells_out import csv_cell, safe_text
+from hingebox.reading.cells_out import clock_text, csv_cell, safe_text
+from hingebox.reading.parquet import Parquet
 from hingebox.reading.records import Record, lines_of, split_records
 from hingebox.reading.table import FileTable
 
@@ -17,13 +19,13 @@ def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
 
     Columns of `filled` that the file lacks are added on the right. Parquet comes out as CSV.
     """
-    layout, text, names = table.source.layout, table.source.text, table.source.file.names
-    added = [name for name in filled.columns if name not in names]
-    if layout is None or text is None:
-        shared = {n: table.frame[n].astype(object).fillna(filled[n]) for n in filled if n in names}
-        whole = pd.concat([table.frame.assign(**shared), filled[added]], axis=1)
-        yield whole.to_csv(index=False, lineterminator="\n")
+    file, layout, _, text = table.source
+    if isinstance(file, Parquet):
+        yield from _filled_parquet(table, filled, file.as_text())
         return
+    assert layout is not None and text is not None
+    names = file.names
+    added = [name for name in filled.columns if name not in names]
     if text.startswith("\ufeff"):
         yield "\ufeff"
     separator = layout.separator
@@ -31,7 +33,7 @@ def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
     changes: dict[int, dict[int, str]] = {}
     for at, name in enumerate(names):
         if name in filled.columns:
-            for row, cell in _new_cells(table, filled[name], records, at):
+            for row, cell in _new_cells(table, filled[name], partial(_cell_in, records, at)):
                 changes.setdefault(row, {})[at] = csv_cell(cell, separator)
     for at, name in enumerate(added, len(names)):
         for row, value in zip(filled.index, filled[name], strict=True):
@@ -49,16 +51,35 @@ def filled_text(table: FileTable, filled: pd.DataFrame) -> Iterator[str]:
         yield _changed(record, separator, changes[row]) if row in changes else record.text
 
 
+def _filled_parquet(
+    table: FileTable, filled: pd.DataFrame, texts: dict[str, list[str]]
+) -> Iterator[str]:
+    """Yield a new CSV file, in which no text runs as a formula."""
+    cells = pd.DataFrame(texts, dtype=object)
+    cells.index += 1
+    for name in filled.columns:
+        if name in texts:
+            new = dict(_new_cells(table, filled[name], cells[name].__getitem__))
+            cells.loc[list(new), name] = list(new.values())
+        else:
+            cells[name] = filled[name].astype(str).reindex(cells.index, fill_value="")
+    escaped = lru_cache(1 << 16)(lambda text: csv_cell(safe_text(text)))
+    for row in (cells.columns, *cells.to_numpy()):
+        yield ",".join(map(escaped, row)) + "\n"
+
+
+def _cell_in(records: list[Record], at: int, row: int) -> str:
+    return records[row - 1].cells[at]
+
+
 def _new_cells(
-    table: FileTable, filled: pd.Series[Any], records: list[Record], at: int
+    table: FileTable, filled: pd.Series[Any], text_in_row: Callable[[int], str]
 ) -> Iterator[tuple[int, str]]:
     """Yield the row and text of each filled gap. A value that the column has keeps its spelling."""
     observed, spelling = table.frame[filled.name], table.source.spelling
     new = filled[observed.isna()].dropna()
     known = observed[observed.isin(new)].drop_duplicates()
-    spelt = {
-        v: records[row - 1].cells[at].strip() for row, v in zip(known.index, known, strict=True)
-    }
+    spelt = {v: text_in_row(row).strip() for row, v in zip(known.index, known, strict=True)}
     mark = spelling.marks.get(str(filled.name), spelling.usual_mark)
     for row, value in zip(new.index, new, strict=True):
         yield row, spelt[value] if value in spelt else _written(value, mark)
@@ -68,8 +89,7 @@ def _written(value: Any, mark: str) -> str:
     if isinstance(value, pd.Timestamp):
         return value.round("s").isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, pd.Timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return clock_text(value.round("s"))
     if isinstance(value, float | np.floating):
         return f"{value:.15g}".replace(".", mark)
     return safe_text(str(value))

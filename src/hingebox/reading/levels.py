@@ -1,12 +1,11 @@
 """Categories that are typed in several ways, or that look like numbers or gaps."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from hingebox.reading.layout import Layout
 from hingebox.reading.settings import Note
 from hingebox.reading.words import loose, quoted
 
@@ -41,19 +40,30 @@ def in_one_case(cells: pd.Series[Any], note: Note) -> pd.Series[Any]:
 
 
 def note_codes(
-    frame: pd.DataFrame, layout: Layout | None, gaps: Collection[str], note: Note
+    frame: pd.DataFrame, first_cells: Mapping[str, Sequence[str]], gaps: Collection[str], note: Note
 ) -> None:
     """Point out numbers with a zero in front, as postcodes have, and NA among codes such as EU."""
-    if layout is None:
-        return
     kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
-    for name, cells in zip(layout.names, layout.sample_columns(), strict=True):
+    for name, cells in first_cells.items():
         kind = kinds.get(name)
         if kind in ("i", "f") and (code := next(filter(_DIGITS.fullmatch, cells), None)):
             note(f"Read {name!r} as numbers. If {code!r} is a code, pass --categorical {name!r}.")
         is_lost = kind == "O" and "NA" in gaps and "NA" in cells
         if is_lost and all(map(_CAPITALS.fullmatch, filter(None, cells))):
             note(f"In {name!r}, read 'NA' as a gap. If it is a code, pass --not-na NA.")
+
+
+def is_padded(cell: str) -> bool:
+    """Say whether a cell is digits with a zero in front."""
+    return cell.isdecimal() and cell.startswith("0") and len(cell) > 1
+
+
+def may_be_padded(first_cells: Sequence[str], gaps: Collection[str]) -> bool:
+    """Say whether a column has such cells, or has a few codes of one width and so may later."""
+    cells = {cell for cell in first_cells if cell not in gaps}
+    widths = set(map(len, cells))
+    are_codes = len(widths) == 1 and widths != {1} and 2 * len(cells) <= len(first_cells)
+    return any(map(is_padded, cells)) or (are_codes and all(map(str.isdecimal, cells)))
 
 
 def gist(label: str) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from hingebox.reading.blocks import Block, is_text
 from hingebox.reading.levels import gist
 from hingebox.reading.numbers import parse_numbers
+from hingebox.reading.roles import find_inputs
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.stamps import read_stamps
 from hingebox.reading.table import Source, open_source
@@ -42,7 +43,7 @@ def read_new_rows(
         names = source.file.names
         copied = find_names(names, copy, "--id")
         offset = offset and find_name(names, offset, "--offset")
-        found = _find_inputs(names, schema, [*copied, offset or ""])
+        found = find_inputs(names, schema, [*copied, offset or ""])
         columns = dict(zip(found, schema.columns, strict=True))
         as_text = {name for name, column in columns.items() if column.kind == "category"}
         readers = {name: _ColumnReader(column, source.spelling) for name, column in columns.items()}
@@ -76,25 +77,6 @@ def _offsets(name: str, block: Block, at: int, source: Source) -> Floats:
     if (gaps := np.isnan(values)).any():
         raise InputError(f"The offset {name!r} has a gap in row {block.rows[int(gaps.argmax())]}.")
     return values
-
-
-def _find_inputs(names: list[str], schema: Schema, copied: list[str]) -> list[str]:
-    present = set(names)
-    if not schema.is_named and not present.issuperset(schema.names):
-        rest = [name for name in names if name not in copied]
-        if len(rest) != len(schema.columns):
-            raise InputError(
-                f"The model's {count_of(len(schema.columns), 'input')} had no names, so the file "
-                f"needs just as many columns, in the same order. It has {len(rest)}."
-            )
-        return rest
-    found = [n if n in present else find_name(names, n, "The model") for n in schema.names]
-    name, count = Counter(found).most_common(1)[0]
-    if count > 1:
-        raise InputError(
-            f"The model has {count} inputs named like {name!r}, and the file has only one."
-        )
-    return found
 
 
 class _ColumnReader:

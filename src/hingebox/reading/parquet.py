@@ -1,7 +1,7 @@
 """A Parquet file, read in blocks of rows."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -9,7 +9,9 @@ import pandas as pd
 lazy import pyarrow as pa
 lazy from pyarrow import ArrowException, types
 
-from hingebox.reading.blocks import Block
+from hingebox.reading.blocks import Block, is_text
+from hingebox.reading.cells_out import clock_text
+from hingebox.reading.layout import SAMPLE_ROWS
 from hingebox_reference.errors import InputError
 
 MAGIC = b"PAR1\x15"
@@ -27,6 +29,20 @@ class Parquet:
             self.names: list[str] = self._file.schema_arrow.names
         if len(set(self.names)) < len(self.names):
             raise InputError("Several columns have the same name. Give each its own.")
+        with _refusing_damage():
+            self._head = next(self._file.iter_batches(SAMPLE_ROWS), None)
+
+    def first_cells(self) -> dict[str, Sequence[str]]:
+        """Return the first rows of each column that is stored as text."""
+        with _refusing_damage():
+            heads = [_cells(column, False) for column in self._head.columns] if self._head else []
+        pairs = zip(self.names, heads, strict=False)
+        return {name: cells.tolist() for name, cells in pairs if is_text(cells)}
+
+    def as_text(self) -> dict[str, list[str]]:
+        """Return every cell as text that loses nothing. A null is empty."""
+        with _refusing_damage():
+            return dict(zip(self.names, map(_texts, self._file.read().columns), strict=True))
 
     def blocks(self, as_text: Collection[str], keep_empty: bool = False) -> Iterator[Block]:
         first = 1
@@ -49,6 +65,15 @@ def _cells(column: Any, as_text: bool) -> Any:
     if types.is_nested(column.type):
         column = pa.array([None if cell is None else str(cell) for cell in column.to_pylist()])
     return column.cast(pa.string()).fill_null("").to_numpy(zero_copy_only=False)
+
+
+def _texts(column: Any) -> list[str]:
+    # Arrow would write a duration as a bare count, and pad each time stamp with zeros.
+    if types.is_duration(column.type):
+        return ["" if pd.isna(cell) else clock_text(cell) for cell in column.to_pandas()]
+    if types.is_timestamp(column.type):
+        return list(column.to_pandas().astype("string").fillna(""))
+    return list(_cells(column, as_text=True))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from hingebox.reading.dates import is_date
 from hingebox.reading.layout import Layout
 from hingebox.reading.lines import Lines
 from hingebox.reading.numbers import are_plain, is_number
-from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH
+from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH
 
 FEW_LEVELS = 30
 WIDE_COLUMNS = 100
@@ -37,9 +37,9 @@ class Parsed(NamedTuple):
 
 
 class RegularParser:
-    def __init__(self, layout: Layout, missing: Collection[str], as_text: Collection[str]) -> None:
+    def __init__(self, layout: Layout, gaps: frozenset[str], as_text: Collection[str]) -> None:
         """Sort the columns by what the first rows hold. Those `as_text` are left as they are."""
-        self._layout, self._gaps = layout, GAPS | set(missing)
+        self._layout, self._gaps = layout, gaps
         self._verbatim = {at for at, name in enumerate(layout.names) if name in as_text}
         self._has_doubtful_gaps = False
         self.numbers: set[int] = set()

@@ -1,6 +1,7 @@
 """Which columns are inputs, and which only name or describe their rows."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 from typing import Any
@@ -10,7 +11,9 @@ import pandas as pd
 
 from hingebox.reading.levels import in_one_case
 from hingebox.reading.settings import Note, Reading
-from hingebox.reading.words import find_names, loose
+from hingebox.reading.words import find_name, find_names, loose
+from hingebox.table.schema import Schema
+from hingebox.text import count_of
 from hingebox_reference.arrays import MAX_LEVELS
 from hingebox_reference.errors import InputError
 
@@ -28,6 +31,26 @@ _COUNTER_WORDS |= {"ref", "reference", "invoice", "phone", "sku"}
 _TIME_WORDS = {"t", "x", "time", "step", "period", "epoch", "cycle", "trial", "round", "trend"}
 _TIME_WORDS |= {"second", "minute", "hour", "day", "doy", "week", "month", "quarter", "year", "age"}
 _TIME_WORDS |= {"rank", "dose", "depth", "distance", "size", "length", "level", "position"}
+
+
+def find_inputs(names: list[str], schema: Schema, others: Collection[str] = ()) -> list[str]:
+    """Return the file's column for each of a model's inputs: by name, or else all but `others`."""
+    present = set(names)
+    if not schema.is_named and not present.issuperset(schema.names):
+        rest = [name for name in names if name not in others]
+        if len(rest) != len(schema.columns):
+            raise InputError(
+                f"The model's {count_of(len(schema.columns), 'input')} had no names, so the file "
+                f"needs just as many columns, in the same order. It has {len(rest)}."
+            )
+        return rest
+    found = [n if n in present else find_name(names, n, "The model") for n in schema.names]
+    name, count = Counter(found).most_common(1)[0]
+    if count > 1:
+        raise InputError(
+            f"The model has {count} inputs named like {name!r}, and the file has only one."
+        )
+    return found
 
 
 def input_columns(

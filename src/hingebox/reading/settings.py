@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hingebox.reading.words import GAPS
+
 Note = Callable[[str], None]
 """Receives one line for each thing that the reader leaves out or reads in a special way."""
 
@@ -21,3 +23,8 @@ class Reading(NamedTuple):
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+
+    @property
+    def gaps(self) -> frozenset[str]:
+        """The spellings of a gap in any column. Numbers and dates have more."""
+        return GAPS.union(self.missing).difference(self.levels)

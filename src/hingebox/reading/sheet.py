@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -40,18 +40,22 @@ class Sheet:
         self._read, self._note, self._ahead, self._at_end = read, note, b"", False
         head = self._take_lines(HEAD_BYTES)
         self.layout = find_layout(head.decode("utf-8-sig"), reading, wanted, note)
-        self.names, self._missing = self.layout.names, reading.missing
+        self.names, self._gaps = self.layout.names, reading.gaps
         top = "".join(row.text for row in self.layout.top).encode()
         self._start = len(top) + len(BOM_UTF8) * head.startswith(BOM_UTF8)
         self._ahead = head[self._start :] + self._ahead
         self._next_row, self._n_blank = len(self.layout.top) + 1, 0
+
+    def first_cells(self) -> dict[str, Sequence[str]]:
+        """Return the text of each column's first rows."""
+        return dict(zip(self.names, self.layout.sample_columns(), strict=True))
 
     def whole(self, path: Path, as_text: Collection[str]) -> Block | None:
         """Return all the rows of a UTF-8 file on disk, if they are regular and have no footer."""
         with path.open("rb") as file:
             data = mmap(file.fileno(), 0, access=ACCESS_READ)
         end, skipped = find_footer(data, self._start, FOOTER_BYTES, self.layout)
-        parser = RegularParser(self.layout, self._missing, as_text)
+        parser = RegularParser(self.layout, self._gaps, as_text)
         lines = Lines(data, self._start, end, self.layout.separator)
         if skipped or not (parsed := parser.parse_file(path, lines)):
             return None
@@ -61,7 +65,7 @@ class Sheet:
 
     def blocks(self, as_text: Collection[str], keep_empty: bool = False) -> Iterator[Block]:
         """Yield the rows of data. With `keep_empty`, a row of bare separators is a row of gaps."""
-        parser = RegularParser(self.layout, self._missing, as_text)
+        parser = RegularParser(self.layout, self._gaps, as_text)
         unfinished = b""
         for data, is_last, parsed in self._parse_ahead(parser):
             if parsed and not unfinished:
@@ -145,7 +149,7 @@ class Sheet:
         joined, mark = "".join(cells.tolist()), self.layout.mark
         if not joined or "\0" in joined or OTHER_MARK[mark] in joined:
             return cells
-        gaps = GAPS_AMONG_NUMBERS.union(self._missing)
+        gaps = GAPS_AMONG_NUMBERS.union(self._gaps)
         texts = [None if cell in gaps else cell.replace(mark, ".") for cell in cells.tolist()]
         try:
             # The last cell keeps pandas from trying whole numbers, which overflow.

@@ -15,14 +15,18 @@ import pandas as pd
 from hingebox.reading.blocks import Block, is_text
 from hingebox.reading.kinds import OR_CATEGORICAL, as_categories, distinct_words, infer, note_dates
 from hingebox.reading.layout import Layout
+from hingebox.reading.levels import is_padded, may_be_padded
 from hingebox.reading.parquet import MAGIC, Parquet
+from hingebox.reading.roles import find_inputs
 from hingebox.reading.settings import Note, Reading
 from hingebox.reading.sheet import Sheet
 from hingebox.reading.stamps import read_stamps
+from hingebox.reading.text_column import TextColumn
 from hingebox.reading.totals import without_totals
 from hingebox.reading.values import Spelling, refuse_huge
 from hingebox.reading.words import find_name, find_names
 from hingebox.running import thread_count
+from hingebox.table.schema import Schema
 from hingebox_reference.errors import InputError
 from hingebox_reference.memory import check_memory
 
@@ -45,6 +49,10 @@ class FileTable(NamedTuple):
     frame: pd.DataFrame
     """Indexed by row number, as a spreadsheet shows it. Dropped columns are not in it."""
     source: Source
+    inputs: list[str]
+    """The column for each input of the model that was given."""
+    padded_target: pd.Series[Any] | None
+    """The target as the file spells it, if it has cells such as 01."""
 
     @property
     def encoding(self) -> str:
@@ -62,7 +70,8 @@ def open_source(
         raw: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
         binary = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
         if binary.peek(len(MAGIC)).startswith(MAGIC):
-            yield Source(Parquet(binary), None, Spelling(reading, None), None)
+            file = Parquet(io.BytesIO(binary.read()) if keep_text else binary)
+            yield Source(file, None, Spelling(reading, None), None)
             return
         try:
             read = _utf8_reader(binary, reading.encoding, stack)
@@ -101,24 +110,40 @@ def read_table(
     note: Note,
     needed: dict[str, str] | None = None,
     keep_text: bool = False,
+    schema: Schema | None = None,
 ) -> FileTable:
-    """Read a whole file. `needed` maps options to the columns that they name, to fail early."""
+    """Read a whole file. `needed` maps options to the columns that they name, to fail early.
+
+    Given a model's `schema`, its categories are read as categories.
+    """
     needed = needed or {}
     if path.is_file():
         check_memory(path.stat().st_size, "Fit a sample of the rows.")
-    with open_source(path, reading, note, needed.values(), keep_text) as source:
+    wanted = [*needed.values(), *(schema.names if schema else ())]
+    with open_source(path, reading, note, wanted, keep_text) as source:
         names = source.file.names
-        kept = [find_name(names, name, option) for option, name in needed.items()]
-        dropped = set(find_names(names, reading.drop, "--drop")) - set(kept)
-        declared = set(find_names(names, reading.categorical, "--categorical"))
-        blocks = _all_blocks(source, path, declared)
+        kept = {option: find_name(names, name, option) for option, name in needed.items()}
+        dropped = set(find_names(names, reading.drop, "--drop")) - set(kept.values())
+        # The categorical columns, each with its spellings of a gap.
+        gaps, inputs = reading.gaps, list[str]()
+        declared = dict.fromkeys(find_names(names, reading.categorical, "--categorical"), gaps)
+        if schema:
+            inputs = find_inputs([name for name in names if name not in dropped], schema)
+            pairs = zip(inputs, schema.columns, strict=True)
+            declared |= {name: gaps.difference(own.levels) for name, own in pairs if own.levels}
+        target = kept.get("--target")
+        if target and not may_be_padded(source.file.first_cells().get(target, ()), gaps):
+            target = None
+        blocks = _all_blocks(source, path, [*declared, target] if target else declared)
     if not blocks:
         raise InputError("The file has a header, but no rows.")
     rows = blocks[0].rows.append([block.rows for block in blocks[1:]])
+    padded = _padded(target, names.index(target), blocks, rows, source.spelling) if target else None
 
     def read_column(at: int) -> tuple[Any, list[str]]:
         name, notes = names[at], list[str]()
-        return _join(name, at, blocks, rows, name in declared, source.spelling, notes.append), notes
+        values = _join(name, at, blocks, rows, declared.get(name), source.spelling, notes.append)
+        return values, notes
 
     places, columns = [at for at, name in enumerate(names) if name not in dropped], {}
     with ThreadPoolExecutor(thread_count(-1)) as pool:
@@ -130,7 +155,7 @@ def read_table(
     frame = without_totals(columns, rows, note)
     spare = names[source.layout.n_named :] if source.layout else []
     frame = frame.drop(columns=[n for n in spare if n in frame and frame[n].isna().all()])
-    return FileTable(frame, source)
+    return FileTable(frame, source, inputs, padded)
 
 
 def _all_blocks(source: Source, path: Path, as_text: Collection[str]) -> list[Block]:
@@ -142,20 +167,28 @@ def _all_blocks(source: Source, path: Path, as_text: Collection[str]) -> list[Bl
     return [block for block in file.blocks(as_text) if len(block.rows)]
 
 
+def _padded(
+    name: str, at: int, blocks: Sequence[Block], rows: Any, spelling: Spelling
+) -> pd.Series[Any] | None:
+    column = spelling.text(name, rows, *(block.columns[at] for block in blocks))
+    has_zeros = any(map(is_padded, column.cells))
+    return pd.Series(column.categories(), rows, name=name) if has_zeros else None
+
+
 def _join(
     name: str,
     at: int,
     blocks: Sequence[Block],
     rows: Any,
-    is_categorical: bool,
+    category_gaps: Collection[str] | None,
     spelling: Spelling,
     note: Note,
 ) -> Any:
     pieces = [block.columns[at] for block in blocks]
     for block in blocks:
         block.columns[at] = None  # so that the table is not in memory twice
-    if is_categorical:
-        return as_categories(spelling.text(name, rows, *pieces))
+    if category_gaps is not None:
+        return as_categories(TextColumn.of(name, rows, pieces, category_gaps))
     if (values := read_stamps(name, rows, pieces, spelling)) is not None:
         note_dates(name, spelling, note)
     elif all(map(is_text, pieces)):

@@ -11,7 +11,7 @@ from hingebox.reading.layout import Layout
 from hingebox.reading.numbers import CURRENCY, OTHER_MARK, parse_numbers
 from hingebox.reading.settings import Reading
 from hingebox.reading.text_column import TextColumn
-from hingebox.reading.words import GAPS, GAPS_AMONG_NUMBERS, TRUTH_OR_BIT, quoted
+from hingebox.reading.words import GAPS_AMONG_NUMBERS, TRUTH_OR_BIT, quoted
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats
 from hingebox_reference.errors import InputError
 
@@ -24,7 +24,7 @@ class Spelling:
 
     def __init__(self, reading: Reading, layout: Layout | None) -> None:
         self.reading = reading
-        self.gaps = GAPS.union(reading.missing).difference(reading.levels)
+        self.gaps = reading.gaps
         self.marks: dict[str, str] = {}
         self.orders: dict[str, str] = {}
         self.usual_mark = layout.mark if layout else reading.decimal or "."
