@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
+lazy from sklearn.metrics import accuracy_score, r2_score
 
 from hingebox.parameters import Allowed, check_parameter, check_parameters, whole
 from hingebox.table.frames import aligned
 from hingebox.table.inputs import encode_table
 from hingebox.table.schema import Schema
-from hingebox.table.target import numeric_target
+from hingebox.table.target import numeric_target, row_weights
 from hingebox.training import TargetKind, Training, read_training
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import ColumnError, InputError
@@ -92,6 +93,10 @@ class Estimator[Record](BaseEstimator):  # type: ignore[misc]
             if name not in ("self", "__class__"):
                 setattr(self, name, value)
 
+    def _parameter_to_save(self, name: str) -> Any:
+        """Return a parameter in a form that means the same without any pandas labels."""
+        return getattr(self, name)
+
     def _fit_on(self, training: Training, **per_row: Any) -> Self:
         """`per_row` has any further arguments of a method's own `fit`."""
         try:
@@ -145,15 +150,24 @@ class Estimator[Record](BaseEstimator):  # type: ignore[misc]
 
 
 class Regressor(RegressorMixin):  # type: ignore[misc]
-    """Residuals for an Estimator that has predict. List it before Estimator as a base."""
+    """R² and residuals for an Estimator that has predict. List it before Estimator as a base."""
 
     _target_kind: ClassVar[TargetKind] = "number"
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return R², averaged over the responses. y and the weights are matched to X as in fit."""
+        fitted = self.predict(X)
+        weights = _score_weights(X, sample_weight, len(fitted))
+        return float(r2_score(self._responses(X, y, len(fitted)), fitted, sample_weight=weights))
+
     def plot_residuals(self, X: Any, y: Any, ax: Any = None, response: int = 0) -> Any:
         """Draw the residuals of some rows against their predictions."""
+        return self._plot_residuals(self.predict(X), X, y, ax, response)
+
+    def _plot_residuals(self, predictions: Floats, X: Any, y: Any, ax: Any, response: int) -> Any:
         names = self._schema.target.names
         check_parameter("response", response, whole(0, len(names) - 1))
-        fitted = self.predict(X).reshape(-1, len(names))[:, response]
+        fitted = predictions.reshape(-1, len(names))[:, response]
         observed = self._responses(X, y, len(fitted))[:, response]
         return plot_residuals(fitted, observed - fitted, names[response], ax)
 
@@ -183,3 +197,13 @@ class Classifier(ClassifierMixin):  # type: ignore[misc]
         best = self.predict_proba(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[best]
         return labels
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. y and the weights are matched to X as in fit."""
+        labels = self.predict(X)
+        weights = _score_weights(X, sample_weight, len(labels))
+        return float(accuracy_score(aligned(y, X, "y"), labels, sample_weight=weights))
+
+
+def _score_weights(X: Any, sample_weight: Any, n_rows: int) -> Floats:
+    return row_weights(aligned(sample_weight, X, "sample_weight"), n_rows, "relative")[0]

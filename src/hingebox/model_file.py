@@ -170,7 +170,7 @@ def _describe(estimator: Estimator[Any]) -> tuple[str, dict[str, Any]]:
     parameters = {}
     for name in public().get_params(deep=False):
         try:
-            value = getattr(estimator, name)
+            value = estimator._parameter_to_save(name)
             # Explicit folds list the training rows.
             if not (name == "cv" and isinstance(value, list | tuple)):
                 parameters[name] = _encode(value)

@@ -50,7 +50,7 @@ def _is(value: Any, usual: type, general: type) -> bool:
 
 NONE = Allowed(lambda value: value is None, "None")
 FLAG = Allowed(lambda value: isinstance(value, bool | np.bool_), "True or False")
-COLUMNS = NONE | Allowed(lambda v: isinstance(v, Iterable | int), "a list of columns")
+COLUMNS = NONE | Allowed(lambda v: isinstance(v, Iterable | Integral), "a list of columns")
 CV = whole(2) | Allowed(
     lambda cv: not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable)),
     "a scikit-learn splitter or a list of (train, test) rows",

@@ -51,13 +51,23 @@ def make_folds(cv: Any, training: Training, random_state: Any) -> list[Fold]:
     """Turn any of scikit-learn's forms of `cv` into folds; a number means shuffled folds."""
     if isinstance(cv, int | np.integer):
         return _dealt_folds(int(cv), training, random_generator(random_state))
+    if hasattr(cv, "get_metadata_routing") and cv.get_metadata_routing().consumes(
+        "split", ["groups"]
+    ):
+        raise InputError(
+            f"{type(cv).__name__} needs groups, which fit does not take. As cv, pass "
+            "list(cv.split(X, y, groups))."
+        )
     y = training.classes if training.classes.size else training.responses.squeeze()
     rows = np.arange(len(training.weights))
     splits = check_cv(cv).split(training.table.values, y if y.size else None)
     try:
-        return [Fold(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
+        folds = [Fold(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
     except IndexError as error:
         raise InputError(f"cv does not give row numbers of this table: {error}") from None
+    if not folds:
+        raise InputError("cv gives no folds. A generator of splits can be used only once.")
+    return folds
 
 
 def _dealt_folds(n_folds: int, training: Training, random: np.random.Generator) -> list[Fold]:

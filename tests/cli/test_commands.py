@@ -6,9 +6,11 @@ import pytest
 from saved_files import run
 
 
-def test_the_demo_prints_a_model_and_saves_a_picture(tmp_path):
-    assert "bmi" in run("demo", "--plot", tmp_path / "demo.png").stdout
-    assert (tmp_path / "demo.png").read_bytes().startswith(b"\x89PNG")
+@pytest.mark.parametrize("name", ["demo.png", "demo"])
+def test_the_demo_prints_a_model_and_saves_a_picture(tmp_path, name):
+    assert "bmi" in run("demo", "--plot", tmp_path / name).stdout
+    assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")
+    assert list(tmp_path.iterdir()) == [tmp_path / name]
 
 
 def test_a_terminal_gets_progress_bars_and_a_pipe_does_not(csv, monkeypatch):
@@ -33,6 +35,7 @@ print({"numpy", "pandas", "sklearn"} & set(sys.modules))
     ("arguments", "cause"),
     [
         ("fot", "No such command"),
+        ("demo --plot picture.doc", "png"),
         ("fit marz FILE --target outcome", "marz"),
         ("fit mars FILE", "--target"),
         ("fit mars absent.csv --target outcome", "absent.csv"),

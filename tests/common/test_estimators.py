@@ -9,6 +9,7 @@ import pytest
 from matplotlib import pyplot
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GroupKFold, LeaveOneGroupOut, StratifiedGroupKFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import hingebox
@@ -158,3 +159,49 @@ def test_every_regressor_plots_its_residuals(estimator):
     fitted, residuals = model.plot_residuals(X, y).lines[0].get_data()
     np.testing.assert_allclose(fitted + residuals, y)
     np.testing.assert_array_equal(fitted, model.predict(X))
+
+
+def test_score_matches_y_and_weights_by_index(estimator):
+    if not hasattr(estimator, "score"):
+        pytest.skip("it does not predict")
+    X, y = mixed()
+    y = y > y.median() if is_classifier(estimator) else y
+    model, weights = estimator.fit(X, y), X["age"] ** 3.0
+    errors = (model.predict(X) - y.astype(float)) ** 2
+    spread = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+    expected = 1 - np.average(errors, weights=weights) / (1 if is_classifier(model) else spread)
+    assert model.score(X, y.sort_values(), weights.sort_values()) == pytest.approx(expected)
+    with pytest.raises(hingebox.InputError, match="index of y"):
+        model.score(X, y.set_axis(y.index + 1))
+
+
+def test_score_matches_responses_by_name():
+    X, y = mixed()
+    responses = pd.DataFrame({"u": y, "v": -3 * X["age"]})
+    model = hingebox.MARSRegressor().fit(X, responses)
+    expected = 1 - ((responses - model.predict(X)).pow(2).mean() / responses.var(ddof=0)).mean()
+    assert model.score(X, responses[["v", "u"]]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda X, y, cv: hingebox.NonNegativeGarrote(cv=cv).fit(X, y),
+        lambda X, y, cv: hingebox.Imputer(cv=cv).fit(X),
+        lambda X, y, cv: hingebox.PRIMRegressor(cv=cv).fit(X, y),
+        lambda X, y, cv: hingebox.CARTRegressor(cv=cv).fit(X, y),
+        lambda X, y, cv: hingebox.peel(X, y, cv=cv),
+    ],
+)
+def test_a_cv_that_can_give_no_folds_is_refused(fit):
+    with pytest.raises(hingebox.InputError, match="no folds"):
+        fit(*base(), iter([]))
+    for splitter in (GroupKFold(3), StratifiedGroupKFold(3), LeaveOneGroupOut()):
+        with pytest.raises(hingebox.InputError, match=r"list\(cv.split\(X, y, groups\)\)"):
+            fit(*base(), splitter)
+
+
+def test_a_numpy_integer_names_a_column():
+    model = hingebox.MARSRegressor(linear_features=np.int64(0)).fit(*base())
+    assert not any("x0" in term.knots for term in model.terms_)
+    assert model.plot_effects(np.int64(1)).get_xlabel() == "x1"

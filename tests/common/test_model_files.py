@@ -2,6 +2,7 @@ import json
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.model_selection import KFold
 
@@ -61,6 +62,23 @@ def test_parameters_keep_their_types_and_splitters_are_left_out(tmp_path):
     MARSRegressor(prune="cv", cv=KFold(3), **kept).fit(*base()).save(tmp_path / "model.json")
     loaded = hingebox.load(tmp_path / "model.json")
     assert loaded.get_params() == MARSRegressor(prune="cv", **kept).get_params()
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        hingebox.GAMClassifier(df=pd.Series({"x2": 0, "x1": 2, "x0": 4})),
+        hingebox.GAMClassifier(df=2, linear_features=pd.Series(["x1"])),
+        hingebox.CARTClassifier(priors=pd.Series({True: 0.9, False: 0.1})),
+        hingebox.CARTClassifier(loss=pd.DataFrame([[0, 9], [1, 0]], [True, False], [True, False])),
+    ],
+    ids=["df", "columns", "priors", "loss"],
+)
+def test_pandas_parameters_mean_the_same_after_loading(estimator, tmp_path):
+    X, y = base()
+    estimator.fit(X, y > 0.5).save(tmp_path / "model.json")
+    refitted = hingebox.load(tmp_path / "model.json").fit(X, y > 0.5)
+    assert refitted.summary() == estimator.summary()
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(saved):

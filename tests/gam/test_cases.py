@@ -207,3 +207,15 @@ def test_a_cyclic_term_is_the_same_in_hours_and_in_days():
     by_hour = GAMRegressor(cyclic_features={0: 24}).fit(hours, y).predict(hours)
     by_day = GAMRegressor(cyclic_features={0: 1}).fit(hours / 24, y).predict(hours / 24)
     np.testing.assert_allclose(by_day, by_hour, atol=1e-9)
+
+
+def test_residuals_take_the_offset():
+    X, _ = base()
+    exposure = np.linspace(1, 50, len(X))
+    counts = np.random.default_rng(0).poisson(exposure * np.exp(X[:, 0]))
+    model = GAMRegressor(family="poisson").fit(X, counts, offset=np.log(exposure))
+    means, residuals = model.plot_residuals(X, counts, offset=np.log(exposure)).lines[0].get_data()
+    np.testing.assert_allclose(means, exposure * model.predict(X))
+    np.testing.assert_allclose(means + residuals, counts, atol=1e-9)
+    with pytest.raises(InputError, match="fitted with an offset"):
+        model.plot_residuals(X, counts)

@@ -96,3 +96,10 @@ def test_every_report_can_be_read_and_drawn(X, words):
     report = gap_report(X)
     assert words in " ".join(report.summary().split())
     figure_of(report.plot()).canvas.draw()
+
+
+def test_one_weight_for_all_rows_stays_as_it_is():
+    X, y = mixed()
+    assert drop_incomplete(X, y, 2.0).sample_weight == 2.0
+    with pytest.raises(InputError, match="one value for each row"):
+        drop_incomplete(X, 2.0)

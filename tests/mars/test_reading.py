@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import KFold
 
-from hingebox import MARSClassifier, MARSRegressor
+from hingebox import InputError, MARSClassifier, MARSRegressor
 from hingebox.plotting import figure_of
 from samples import base, mixed
 
@@ -174,3 +174,8 @@ def test_the_effect_plot_is_the_partial_dependence():
     grid, drawn = model.plot_effects(["x1"]).lines[0].get_data()
     dependence = [model.predict(np.where([0, 1, 0], value, X)).mean() for value in grid]
     np.testing.assert_allclose(drawn - drawn[0], np.subtract(dependence, dependence[0]), atol=1e-10)
+
+
+def test_a_surface_of_a_response_that_the_model_lacks_is_refused():
+    with pytest.raises(InputError, match="response must be"):
+        MARSRegressor().fit(*base()).plot_surfaces(response=1)

@@ -136,6 +136,12 @@ class CARTClassifier(Classifier, BaseCART):
         with self._job(training, self.criterion) as job:
             return fit_classification(job, training.classes, len(labels), priors, loss).model
 
+    def _parameter_to_save(self, name: str) -> Any:
+        value = super()._parameter_to_save(name)
+        if name == "loss" and hasattr(value, "to_numpy"):
+            return _in_class_order(value, self._schema.target.classes).to_numpy()
+        return dict(value) if name == "priors" and hasattr(value, "to_dict") else value
+
     def predict_proba(self, X: Any) -> Floats:
         """Return the shares of `classes_` in each row's leaf, under the priors."""
         return probabilities(self._record, self.apply(X))
@@ -161,12 +167,15 @@ def _read_priors(given: Any, labels: tuple[Label, ...]) -> Floats:
     return priors
 
 
+def _in_class_order(loss: Any, labels: tuple[Label, ...]) -> Any:
+    """Sort a frame that has the classes on both axes."""
+    if hasattr(loss, "loc") and set(loss.index) == set(getattr(loss, "columns", ())) == {*labels}:
+        return loss.reindex(index=list(labels), columns=list(labels))
+    return loss
+
+
 def _read_loss(given: Any, labels: tuple[Label, ...]) -> Floats:
-    if hasattr(given, "loc") and set(given.index) == set(getattr(given, "columns", ())) == {
-        *labels
-    }:
-        given = given.loc[list(labels), list(labels)]
-    loss = _by_class("loss", given, labels, 2)
+    loss = _by_class("loss", _in_class_order(given, labels), labels, 2)
     if loss.diagonal().any() or not loss.any(axis=1).all():
         raise InputError("loss must have zeros on its diagonal, and a cost above zero in each row.")
     return loss

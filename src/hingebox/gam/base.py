@@ -53,6 +53,10 @@ class BaseGAM(Estimator[GamModel]):
     def _check_record(self) -> None:
         check_model(self._record, self._schema)
 
+    def _parameter_to_save(self, name: str) -> Any:
+        value = super()._parameter_to_save(name)
+        return dict(value.items()) if name == "df" and hasattr(value, "items") else value
+
     @property
     def _sides(self) -> list[str]:
         """What each additive predictor stands for."""

@@ -92,6 +92,14 @@ class GAMRegressor(Regressor, BaseGAM):
         """Return rows by the two ends of a pointwise confidence band for the mean."""
         return self._means(self._predictor_band(self._encode(X), level), X, offset).T
 
+    def plot_residuals(
+        self, X: Any, y: Any, ax: Any = None, response: int = 0, *, offset: Any = None
+    ) -> Any:
+        """Draw the residuals of some rows against their predictions at their `offset`."""
+        if self._record.has_offset and offset is None:
+            raise InputError("This model was fitted with an offset. Pass these rows' as offset.")
+        return self._plot_residuals(self.predict(X, offset), X, y, ax, response)
+
     def _means(self, links: Floats, X: Any, offset: Any) -> Floats:
         family = self._record.family
         known = _read_offset(offset, X, links.shape[1], family)

@@ -42,7 +42,8 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
     raw = view_table(X)
     gaps = find_gaps(raw)
     kept = np.asarray(~gaps.any(axis=1))
-    y, sample_weight = _beside(y, X, "y"), _beside(sample_weight, X, "sample_weight")
+    y, is_one_weight = _beside(y, X, "y"), np.isscalar(sample_weight)
+    weights = sample_weight if is_one_weight else _beside(sample_weight, X, "sample_weight")
     if y is not None and len(kept):
         is_frame = is_from(y, "pandas", "DataFrame") or is_from(y, "polars", "DataFrame")
         responses = y if is_frame else as_array(y, "y").reshape(len(kept), -1)
@@ -56,7 +57,8 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
             f"Every row has a gap, so none would be left. {cause}. Leave out a column, or keep "
             "the gaps: every estimator accepts them in X."
         )
-    return CompleteRows(_take(X, kept), _take(y, kept), _take(sample_weight, kept), kept)
+    weights = weights if is_one_weight else _take(weights, kept)
+    return CompleteRows(_take(X, kept), _take(y, kept), weights, kept)
 
 
 def gap_report(X: Any, *, level: float = 0.05, categorical_features: Any = None) -> GapReport:
@@ -82,6 +84,8 @@ def find_gaps(raw: RawTable) -> Bools:
 
 
 def _beside(values: Any, X: Any, name: str) -> Any:
+    if np.isscalar(values):
+        raise InputError(f"{name} should have one value for each row, but is {values!r}.")
     if values is not None and len(values) != len(X):
         raise InputError(f"X has {len(X):,} rows, but {name} has {len(values):,}.")
     return aligned(values, X, name)

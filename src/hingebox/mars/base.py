@@ -13,7 +13,7 @@ lazy import pandas as pd
 
 from hingebox.estimator import Estimator
 from hingebox.mars.terms import NamedTerm, name_term
-from hingebox.parameters import COLUMNS, CV, FLAG, NONE, number, one_of, whole
+from hingebox.parameters import COLUMNS, CV, FLAG, NONE, check_parameter, number, one_of, whole
 from hingebox.running import job_mapper, make_folds, progress_bar, thread_count
 from hingebox.table.frames import is_from
 from hingebox.table.inputs import column_positions
@@ -187,6 +187,7 @@ class BaseMARS[Record: (MarsRegression, MarsClassification)](TransformerMixin, E
 
     def plot_surfaces(self, pairs: Any = None, ax: Any = None, response: int = 0) -> Any:
         """Draw the prediction over pairs of inputs, by default all two-way interactions."""
+        check_parameter("response", response, whole(0, len(self._sides) - 1))
         chosen = [
             tuple(column_positions(self._schema.names, pair, "pairs")) for pair in pairs or ()
         ]

@@ -99,8 +99,6 @@ class BasePRIM(Estimator[PrimModel]):
             self.direction, schema, design_effect(weights, schema.weight_kind)
         )
         folds = [] if self.cv is None else make_folds(self.cv, training, self.random_state)
-        if self.cv is not None and not folds:
-            raise InputError("cv gives no folds. A generator of splits can be used only once.")
         kernels, mapper = prim_kernels(self.n_jobs), job_mapper(self.n_jobs)
         order = kernels.sort_columns(table.values)
         with progress_bar(self.verbose, "PRIM", "box") as progress, recycling_memory():

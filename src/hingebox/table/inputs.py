@@ -62,7 +62,7 @@ def column_positions(names: list[str], wanted: Any, purpose: str) -> list[int]:
     """Return the positions of columns given as names, positions or a mask."""
     if wanted is None:
         return []
-    listed = [wanted] if isinstance(wanted, str | int) else list(wanted)
+    listed = [wanted] if isinstance(wanted, str | int | np.integer) else list(wanted)
     if len(listed) == len(names) and all(isinstance(item, bool | np.bool_) for item in listed):
         return [position for position, chosen in enumerate(listed) if chosen]
     return [find_column(names, item, purpose) for item in listed]
