@@ -22,7 +22,7 @@ def test_close_values_can_be_split_and_the_text_divides_them(pair, backend):
 def test_levels_that_are_not_neighbours_take_one_split(backend):
     X = pd.DataFrame({"letter": list("abc") * 20})
     rules = CARTClassifier().fit(X, [1, 0, 1] * 20).rules()
-    assert rules["rule"].tolist() == ["letter in {a, c}", "letter is b"]
+    assert rules["rule"].tolist() == ["letter in {a, c}", "letter = b"]
 
 
 def test_92_levels_with_four_classes(backend):

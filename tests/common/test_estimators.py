@@ -205,3 +205,10 @@ def test_a_numpy_integer_names_a_column():
     model = hingebox.MARSRegressor(linear_features=np.int64(0)).fit(*base())
     assert not any("x0" in term.knots for term in model.terms_)
     assert model.plot_effects(np.int64(1)).get_xlabel() == "x1"
+
+
+@pytest.mark.parametrize(
+    "model", [hingebox.MARSClassifier(), hingebox.BaggedMARSClassifier(n_estimators=2)], ids=repr
+)
+def test_mars_and_its_ensembles_tell_that_they_converged(model):
+    assert fitted(model, *base()).converged_ is True

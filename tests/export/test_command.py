@@ -4,12 +4,13 @@ import sys
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import hingebox
 from hingebox import MARSRegressor
-from hingebox.cli.main import main
 from samples import base, mixed
+from saved_files import run
+
+EXPORT = "export", "model.json"
 
 
 @pytest.fixture
@@ -20,22 +21,20 @@ def model(tmp_path, monkeypatch):
     return fitted
 
 
-def run(*arguments):
-    return CliRunner().invoke(main, ["export", "model.json", *arguments])
-
-
 def test_the_module_runs_with_no_packages_installed(model):
-    assert run("--output", "scorer.py").exit_code == 0
+    assert run(*EXPORT, "--output", "scorer.py").exit_code == 0
     script = "import scorer; print(scorer.predict([0.1, 0.2, 0.3]))"
     printed = subprocess.check_output([sys.executable, "-S", "-E", "-c", script])
     assert float(printed) == pytest.approx(model.predict([[0.1, 0.2, 0.3]])[0])
 
 
 def test_the_language_follows_the_option_or_the_ending(model, tmp_path):
-    assert run().stdout == model.export("python")
-    query = run("--language", "SQL", "--table", "t", "--keep", "id", "--dialect", "postgresql")
-    assert query.stdout == model.export("sql", table="t", keep=["id"], dialect="postgresql")
-    run("-o", "model.tex", "--digits", "2")
+    assert run(*EXPORT).stdout == model.export("python")
+    query = run(
+        *EXPORT, "--language", "SQL", "--table", "t", "--id", "id,x0", "--dialect", "postgresql"
+    )
+    assert query.stdout == model.export("sql", table="t", ids=["id", "x0"], dialect="postgresql")
+    run(*EXPORT, "-o", "model.tex", "--digits", "2")
     assert (tmp_path / "model.tex").read_text() == model.export("latex", digits=2)
 
 
@@ -46,7 +45,7 @@ def test_the_language_follows_the_option_or_the_ending(model, tmp_path):
 def test_a_mistake_is_one_line_and_changes_no_file(model, tmp_path, arguments, cause):
     (tmp_path / "old.py").write_text("old")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    result = run(*arguments)
+    result = run(*EXPORT, *arguments)
     assert result.exit_code and cause in result.stderr and result.stderr.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 

@@ -23,7 +23,7 @@ def model():
 
 def test_sql_keeps_columns_and_reads_any_table(model):
     X = mixed(20)[0].assign(key=range(20))
-    query = export(model, "sql", table="main.input", keep=["key", "age"])
+    query = export(model, "sql", table="main.input", ids=["key", "age"])
     result = run_sql(query, X)
     pd.testing.assert_frame_equal(result[["key", "age"]], X[["key", "age"]], check_dtype=False)
     np.testing.assert_allclose(result["prediction"], model.predict(X))

@@ -21,7 +21,7 @@ def test_separated_classes_get_finite_monotone_probabilities(df, cut, backend):
     grid = np.linspace(-20, 70, 400)[:, None]
     assert (np.diff(model.decision_function(grid)) > 0).all()
     assert (np.diff(model.predict_proba(grid)[:, 1]) >= 0).all()
-    assert model.record_.converged and model.score(STEPS, STEPS[:, 0] > cut) == 1
+    assert model.converged_ and model.score(STEPS, STEPS[:, 0] > cut) == 1
 
 
 @each_df
@@ -128,7 +128,7 @@ def test_a_surface_fits_what_a_sum_cannot(tmp_path):
         < 0.2
         < np.std(GAMRegressor().fit(X, y).predict(X) - mean)
     )
-    assert model.term_names_[-1] == "x0 x x1"
+    assert model.term_names_[-1] == "x0:x1"
     assert model.contributions([[np.nan, 0.2, 0.2]])[0, 3] == 0
     model.save(tmp_path / "model.json")
     np.testing.assert_array_equal(
@@ -219,3 +219,9 @@ def test_residuals_take_the_offset():
     np.testing.assert_allclose(means + residuals, counts, atol=1e-9)
     with pytest.raises(InputError, match="fitted with an offset"):
         model.plot_residuals(X, counts)
+
+
+def test_too_few_steps_show_in_converged():
+    X, y = base()
+    with pytest.warns(ConvergenceWarning):
+        assert GAMClassifier(max_iter=1).fit(X, y > 0.5).converged_ is False

@@ -166,6 +166,6 @@ def test_mistakes_are_named():
     with pytest.raises(InputError, match="'maybe', a class"):
         model.responsibilities(X[:1], ["maybe"])
     with pytest.raises(InputError, match="2 levels of gates"):
-        model.gate_probabilities(X, level=3)
+        model.gate_probabilities(X, depth=3)
     with pytest.raises(InputError, match="one column or two"):
         model.plot_gates([0, 0])

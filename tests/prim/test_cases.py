@@ -107,7 +107,7 @@ def test_a_second_box_is_scored_and_drawn_without_the_rows_of_the_first():
     assert second.rows == rows.sum() < second.contains(X).sum()
     assert second.mean == pytest.approx(y[rows].mean())
     assert second.coverage == y[rows].sum() / y.sum()
-    panel = second.plot_pairs(columns=["a", "c"])
+    panel = second.plot_pairs(["a", "c"])
     assert sum(len(dots.get_offsets()) for dots in panel.collections) == (~first.contains(X)).sum()
 
 

@@ -121,6 +121,11 @@ class BaseEnsemble(Estimator[Ensemble]):
         return self._record.weights.copy()
 
     @property
+    def converged_(self) -> bool:
+        """Whether all of `estimators_` did."""
+        return all(member.converged for member in self._record.members)
+
+    @property
     def feature_importances_(self) -> Floats:
         """The weighted average of the members' importances."""
         return reading.importances(self._record, self.n_features_in_)

@@ -82,7 +82,7 @@ def _draw_occurrences(
         ax.barh(range(len(items)), [item.share for item in items], color=MAIN, alpha=0.3)
         # Names stand on the bars, where long ones take no room from the other panels.
         for place, item in enumerate(items):
-            text = label(" : ".join(short[at] for at in item.columns), 2 * LETTERS_PER_BAR)
+            text = label(":".join(short[at] for at in item.columns), 2 * LETTERS_PER_BAR)
             ax.text(0.015, place, text, va="center", fontsize=7.5, clip_on=True)
         ax.set(yticks=[], xlim=(0.0, 1.0), ylim=(max(len(items), 5) - 0.5, -0.5))
         ax.xaxis.set_major_formatter(PercentFormatter(1.0))

@@ -146,7 +146,7 @@ class BaseCART(Estimator[CartModel]):
         """Return the nested subtrees from the whole tree down, with any cross-validated errors."""
         return pruning_table(self._record.trace)
 
-    def plot(self, ax: Any = None, X: Any = None, row: int = 0, max_leaves: int = 40) -> Any:
+    def plot(self, ax: Any = None, *, X: Any = None, row: int = 0, max_leaves: int = 40) -> Any:
         """Draw the tree and return the axes. Given X, mark the path of its row at a position."""
         check_parameter("max_leaves", max_leaves, whole(1))
         wording, path = self._wording, []

@@ -113,7 +113,7 @@ def condition(column: Column, limit: Limit, most_levels: float = MOST_LEVELS_SHO
     elif low is None and high is not None and high.cut == math.inf:
         text = f"{name} is present"
     elif column.kind == "boolean":
-        text = f"{name} is {low is not None}"
+        text = f"{name} = {low is not None}"
     elif low is not None and (high is None or high.cut == math.inf):
         text = f"{name} >= {_cut_text(column, low)}"
     else:
@@ -135,7 +135,7 @@ def _level_text(column: Column, levels: list[int], most: float) -> str:
         return ", ".join(str(column.levels[number]) for number in numbers)
 
     if len(levels) == 1:
-        return f"{column.name} is {listed(levels)}"
+        return f"{column.name} = {listed(levels)}"
     if len(levels) <= most + 1:
         return f"{column.name} in {{{listed(levels)}}}"
     return f"{column.name} in {{{listed(levels[: int(most)])} and {len(levels) - most:,} more}}"

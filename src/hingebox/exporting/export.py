@@ -23,10 +23,10 @@ WRITERS: dict[str, Callable[..., str]] = {
 
 
 def export(model: Estimator[Any], language: str = "python", **options: Any) -> str:
-    """Return a fitted MARS, MARS ensemble, PRIM, CART or GAM model as source text.
+    """Return a fitted MARS, MARS ensemble, NonNegativeGarrote, PRIM, CART or GAM as source text.
 
     "python" is a module with `predict(row)` that needs only the standard library.
-    "sql" is a query. `table` names its source, `keep` lists columns to copy to the result, such
+    "sql" is a query. `table` names its source, `ids` lists columns to copy to the result, such
     as a key, and `dialect` names the database.
     "latex" is a set of equations, with numbers rounded to `digits`.
     """
@@ -46,7 +46,8 @@ def formula_of(model: Estimator[Any]) -> Formula:
     module = f"{kind.__module__.rpartition('.')[0]}.formula"
     if not isinstance(model, Estimator) or find_spec(module) is None:
         raise InputError(
-            f"{kind.__name__} cannot be exported. MARS, its ensembles, PRIM, CART and GAM can."
+            f"{kind.__name__} cannot be exported. MARS, its ensembles, NonNegativeGarrote, PRIM, "
+            "CART and GAM can."
         )
     formula: Formula = import_module(module).formula(model)
     return formula

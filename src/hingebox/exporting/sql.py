@@ -90,13 +90,13 @@ def write_sql(
     outputs: Outputs,
     schema: Schema,
     table: str = "input",
-    keep: Sequence[str] = (),
+    ids: Sequence[str] = (),
     dialect: str = "sqlite",
 ) -> str:
     if dialect not in DIALECTS:
         raise InputError(f"dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
     steps = order_steps(outputs.nodes, MAX_DEPTH)
-    kept = [keep] if isinstance(keep, str) else list(keep)
+    kept = [ids] if isinstance(ids, str) else list(ids)
     if dialect == "sqlite":
         _refuse_twins([schema.columns[at].name for at in used_columns(steps)])
     writer = _Sql(schema, steps, kept, DIALECTS[dialect])
@@ -145,10 +145,10 @@ def _quoted(text: str, mark: str = '"') -> str:
 class _Sql(Notation):
     words: ClassVar[dict[object, str]] = {True: "TRUE", False: "FALSE", "and": "AND", "or": "OR"}
 
-    def __init__(self, schema: Schema, steps: list[Step], keep: list[str], dialect: Dialect):
+    def __init__(self, schema: Schema, steps: list[Step], kept: list[str], dialect: Dialect):
         new = Identifiers().new
         self.schema, self.steps, self.dialect = schema, steps, dialect
-        self.kept = {name: _quoted(new(f"kept {name}")) for name in keep}
+        self.kept = {name: _quoted(new(f"kept {name}")) for name in kept}
         self.inputs = {at: _quoted(new(schema.columns[at].name)) for at in used_columns(steps)}
         self.names = {step.target: _quoted(new(step.target.name)) for step in steps}
         categories = (at for at in self.inputs if schema.columns[at].levels)

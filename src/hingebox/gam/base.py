@@ -71,7 +71,7 @@ class BaseGAM(Estimator[GamModel]):
     def term_names_(self) -> list[str]:
         """One term for each column, in order, and then one for each of `interactions`."""
         names = self._schema.names
-        return [" x ".join(names[at] for at in term.columns) for term in self._record.terms]
+        return [":".join(names[at] for at in term.columns) for term in self._record.terms]
 
     @property
     def intercept_(self) -> Any:
@@ -86,6 +86,10 @@ class BaseGAM(Estimator[GamModel]):
     @property
     def deviance_(self) -> float:
         return self._record.steps[-1].deviance
+
+    @property
+    def converged_(self) -> bool:
+        return self._record.converged
 
     @property
     def n_iter_(self) -> int:

@@ -158,14 +158,14 @@ class BaseHME(Estimator[HmeFit]):
         """Return the coefficients of each branch's log-odds against its first sibling."""
         return tables.gate_table(self._model, self._schema)
 
-    def gate_probabilities(self, X: Any, level: int | None = None) -> Floats:
-        """Return each row's chance of reaching each expert, or each node at a `level` from 1."""
+    def gate_probabilities(self, X: Any, depth: int | None = None) -> Floats:
+        """Return each row's chance of reaching each expert, or each node at a `depth` from 1."""
         shape, priors = self._model.shape, expert_priors(self._model, self._encode(X))
-        if level is None:
+        if depth is None:
             return priors
-        if not whole(1, len(shape)).accepts(level):
-            raise InputError(f"level is {level!r}, but the tree has {len(shape)} levels of gates.")
-        sizes = len(priors), math.prod(shape[:level]), math.prod(shape[level:])
+        if not whole(1, len(shape)).accepts(depth):
+            raise InputError(f"depth is {depth!r}, but the tree has {len(shape)} levels of gates.")
+        sizes = len(priors), math.prod(shape[:depth]), math.prod(shape[depth:])
         return np.asarray(priors.reshape(sizes).sum(axis=2))
 
     def expert_predictions(self, X: Any) -> Floats:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hingebox.parameters import COLUMNS, check_parameter, number
+from hingebox.parameters import CHANCE, COLUMNS, check_parameter
 from hingebox.table.frames import RawTable, aligned, as_array, is_from, view_table
 from hingebox.text import count_of
 from hingebox.training import read_training
@@ -61,16 +61,16 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
     return CompleteRows(_take(X, kept), _take(y, kept), weights, kept)
 
 
-def gap_report(X: Any, *, level: float = 0.05, categorical_features: Any = None) -> GapReport:
+def gap_report(X: Any, *, alpha: float = 0.05, categorical_features: Any = None) -> GapReport:
     """Count a table's gaps and their patterns, and test whether the observed cells predict them.
 
     If cells are missing completely at random, the chance that any column is called predictable
-    is at most `level`.
+    is at most `alpha`.
     """
-    check_parameter("level", level, number(0.0, 1.0, "()"))
+    check_parameter("alpha", alpha, CHANCE)
     check_parameter("categorical_features", categorical_features, COLUMNS)
     training = read_training(X, None, None, "none", categorical_features)
-    return GapReport.of(training.schema.columns, training.table.values, level)
+    return GapReport.of(training.schema.columns, training.table.values, alpha)
 
 
 def find_gaps(raw: RawTable) -> Bools:

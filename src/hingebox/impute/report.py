@@ -17,6 +17,8 @@ lazy from hingebox.impute.plots import plot_gaps
 
 MOST_PATTERNS_SHOWN = 10
 
+MOST_NAMES = 4
+
 _UNTESTED = Evidence(np.nan, "", "")
 
 
@@ -29,17 +31,17 @@ class GapReport:
     """Commonest first: the names of the `missing` columns, and the pattern's `rows` and `share`."""
 
     @classmethod
-    def of(cls, columns: Sequence[Column], values: Floats, level: float) -> Self:
+    def of(cls, columns: Sequence[Column], values: Floats, alpha: float) -> Self:
         gaps, names = np.isnan(values), [column.name for column in columns]
         found = find_evidence(columns, values, gaps)
         evidence = [found.get(position, _UNTESTED) for position in range(len(names))]
         by_column = {
             "missing": gaps.sum(axis=0),
             "share": gaps.mean(axis=0),
-            "predictable": [one.p_value <= level for one in evidence],
+            "predictable": [one.p_value <= alpha for one in evidence],
             "p_value": [one.p_value for one in evidence],
-            "predictor": [one.predictor if one.p_value <= level else "" for one in evidence],
-            "evidence": [one.words if one.p_value <= level else "" for one in evidence],
+            "predictor": [one.predictor if one.p_value <= alpha else "" for one in evidence],
+            "evidence": [one.words if one.p_value <= alpha else "" for one in evidence],
         }
         table = pd.DataFrame(by_column, pd.Index(names, name="column"))
         return cls(len(values), table, _pattern_table(names, gaps))
@@ -128,6 +130,6 @@ def _finding(row: dict[Any, Any]) -> str:
     return f"yes ({p_value})" if row["predictable"] else "no"
 
 
-def _listed(names: tuple[str, ...], most: int = 4) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more if names else "(none)"
+def _listed(names: tuple[str, ...]) -> str:
+    more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
+    return ", ".join(names[:MOST_NAMES]) + more if names else "(none)"

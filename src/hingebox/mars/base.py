@@ -120,6 +120,11 @@ class BaseMARS[Record: (MarsRegression, MarsClassification)](TransformerMixin, E
         return self._fit.model.gcv
 
     @property
+    def converged_(self) -> bool:
+        """Whether the GLM's coefficients settled; least squares always does."""
+        return self._record.converged
+
+    @property
     def rss_(self) -> float:
         return self._fit.model.rss
 

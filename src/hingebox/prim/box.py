@@ -172,9 +172,9 @@ class Box:
         """Draw each limit within the range of its column."""
         return plot_limits([("", self)], ax)
 
-    def plot_pairs(self, ax: Any = None, columns: Any = None) -> Any:
-        """Scatter the rows on each pair of limited columns, or of `columns`, with the box."""
-        return plot_pairs(self, ax, columns)
+    def plot_pairs(self, features: Any = None, ax: Any = None) -> Any:
+        """Scatter the rows on each pair of limited columns, or of `features`, with the box."""
+        return plot_pairs(self, ax, features)
 
     def plot_sensitivity(self, ax: Any = None) -> Any:
         """Draw the mean along each limited column, among the rows that meet the other limits."""

@@ -78,7 +78,7 @@ class _Axis:
 def plot_pairs(box: Box, ax: Any, wanted: Any) -> Any:
     sample, columns = box._required_sample, box._study.columns
     search, limits = sample.search, {limit.column: limit for limit in box._limits}
-    places = column_positions([column.name for column in columns], wanted, "columns")
+    places = column_positions([column.name for column in columns], wanted, "features")
     if not places:
         places = sorted(limits, key=lambda at: quasi_p(search, box._limits, at))
         places = places[:MOST_PAIRED_COLUMNS]

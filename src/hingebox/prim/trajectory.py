@@ -148,7 +148,7 @@ class Trajectory:
             tested = np.where(weights > 0, weights, np.nan)
             means = np.where(weights > 0, lowest + excess, np.nan)
             columns |= self._figures("cv_", weights, means, lowest - totals.lowest + excess, totals)
-            columns["cv_error"] = np.sqrt(variances / (tested * worth))
+            columns["cv_standard_error"] = np.sqrt(variances / (tested * worth))
         return columns
 
     def _figures(

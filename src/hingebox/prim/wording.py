@@ -90,7 +90,7 @@ def _range_text(limit: Limit, column: Column) -> str:
         for value in (limit.low, limit.high)
     )
     if not low and not high:
-        return f"{name} is not missing"
+        return f"{name} is present"
     if low and high:
         text = f"{name} = {low}" if low == high else f"{low} <= {name} <= {high}"
     else:
@@ -104,9 +104,9 @@ def _level_text(column: Column, levels: tuple[Label, ...], gaps: bool) -> str:
     if not levels:
         return f"{column.name} is missing"
     if not others and not gaps:
-        return f"{column.name} is not missing"
+        return f"{column.name} is present"
     if len(levels) > max(LONG_LIST, 2 * len(others)):
         text = f"{column.name} not in {{{', '.join(map(str, others))}}}"
-        return text + (" or missing" if gaps else " and not missing")
+        return text + (" or missing" if gaps else " and present")
     listed = f"= {levels[0]}" if len(levels) == 1 else f"in {{{', '.join(map(str, levels))}}}"
     return f"{column.name} {listed}" + " or missing" * gaps

@@ -61,13 +61,16 @@ def find_name(names: Sequence[str], wanted: str, asker: str) -> str:
 
 
 def find_names(names: Sequence[str], wanted: Iterable[str], asker: str) -> list[str]:
-    """Find several columns. An item that is no column's name may list names between commas."""
+    return list(dict.fromkeys(find_name(names, part, asker) for part in split_names(names, wanted)))
+
+
+def split_names(names: Sequence[str], wanted: Iterable[str]) -> list[str]:
+    """An item that is no column's name may list names between commas."""
     found: list[str] = []
     for item in wanted:
         is_name = "," not in item or loose(item) in map(loose, names)
-        parts = [item] if is_name else filter(None, map(tidy, item.split(",")))
-        found += (find_name(names, part, asker) for part in parts)
-    return list(dict.fromkeys(found))
+        found += [item] if is_name else filter(None, map(tidy, item.split(",")))
+    return found
 
 
 def _listed(names: Sequence[str], joint: str) -> str:
