@@ -51,6 +51,9 @@ def _is(value: Any, usual: type, general: type) -> bool:
 NONE = Allowed(lambda value: value is None, "None")
 FLAG = Allowed(lambda value: isinstance(value, bool | np.bool_), "True or False")
 COLUMNS = NONE | Allowed(lambda v: isinstance(v, Iterable | Integral), "a list of columns")
+CHANCE = number(0.0, 1.0, "()")
+EXTRAPOLATION = number(0.0, math.inf, "[]")
+FAMILY = one_of("gaussian", "poisson", "gamma")
 CV = whole(2) | Allowed(
     lambda cv: not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable)),
     "a scikit-learn splitter or a list of (train, test) rows",

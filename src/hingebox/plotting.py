@@ -23,6 +23,7 @@ MAIN, ACCENT, MUTED = COLOURS[0], COLOURS[1], "#8A8A8A"
 PANEL_SIZE = (3.4, 2.7)
 # The characters that fit along each side of such a panel.
 X_WIDTH, Y_WIDTH = 32, 24
+MOST_LEVEL_TICKS = 25
 
 
 def panels(
@@ -99,16 +100,16 @@ def label_axis(axis: Any, column: Column) -> None:
     width = X_WIDTH if axis.axis_name == "x" else Y_WIDTH
     axis.set_label_text(label(column.name, width), fontsize=9)
     if column.kind == "boolean":
-        axis.set_ticks([0, 1], ["False", "True"])
+        axis.set_ticks([0, 1], list(map(str, column.labels)))
     elif column.kind == "date":
         locator = AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
 
-def label_levels(axis: Any, names: list[str], most: int = 25) -> None:
+def label_levels(axis: Any, names: list[str]) -> None:
     """Write level names at 0, 1, ...; of many, only evenly spaced ones."""
-    shown = range(0, len(names), math.ceil(len(names) / most))
+    shown = range(0, len(names), math.ceil(len(names) / MOST_LEVEL_TICKS))
     short = [label(textwrap.shorten(names[at], 40, placeholder="…") or " ", 22) for at in shown]
     crowded = axis.axis_name == "x" and sum(len(name) + 2 for name in short) > 36
     slant = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if crowded else {}

@@ -10,9 +10,13 @@ lazy from sklearn.model_selection import check_cv
 lazy from tqdm.auto import tqdm
 
 from hingebox.training import Training
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.progress import Progress, silent
+
+# Up to this mean count, drawing one row at a time is quick, and matches a table of repeated rows.
+MOST_REPEATS = 16
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -45,6 +49,24 @@ def random_generator(random_state: Any) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31)
     return np.random.default_rng(random_state)
+
+
+def bootstrap_weights(random: np.random.Generator, weights: Floats, are_counts: bool) -> Floats:
+    """Return the weights of one bootstrap sample (spec/bagging.md, B1)."""
+    rows, total = np.flatnonzero(weights), float(weights.sum())
+    if not are_counts:
+        return weights * _resample(random, rows, len(weights))
+    counts = weights[rows].astype(np.int64)
+    if total <= MOST_REPEATS * len(rows) and np.array_equal(counts, weights[rows]):
+        return _resample(random, np.repeat(rows, counts), len(weights))
+    drawn = np.zeros(len(weights))
+    drawn[rows] = random.multinomial(max(1, round(total)), weights[rows] / total)
+    return drawn
+
+
+def _resample(random: np.random.Generator, rows: Ints, n_rows: int) -> Floats:
+    drawn = rows[random.integers(len(rows), size=len(rows))]
+    return np.bincount(drawn, minlength=n_rows).astype(np.float64)
 
 
 def make_folds(cv: Any, training: Training, random_state: Any) -> list[Fold]:

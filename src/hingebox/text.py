@@ -1,9 +1,13 @@
 """The layout that all summaries share, and short forms of the caller's names."""
 
+import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 from textwrap import wrap
+
+from hingebox_reference.errors import InputError
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> str:
@@ -22,6 +26,18 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int =
 def printable(text: str) -> str:
     """Escape line breaks and terminal codes in a caller's text."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def sql_quoted(text: str, mark: str = '"') -> str:
+    """Write a caller's text as an SQL name, or between apostrophes as a string."""
+    if re.search("[\0\ud800-\udfff]", text):
+        raise InputError(f"{text!r} holds a character that SQL cannot write.")
+    return mark + text.replace(mark, mark * 2) + mark
+
+
+def explained(error: float, total: float) -> float:
+    """Return the share of a total error that a model removes, such as R²."""
+    return 1.0 - error / total if 0.0 < total < math.inf else 0.0
 
 
 def paragraph(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Cross-validating any estimator, beside the trivial prediction."""
 
-import time
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -38,7 +37,6 @@ class Validation(NamedTuple):
     predictions: Floats
     """Each row's held-out prediction, or class probabilities."""
     weights: Floats
-    seconds: float
     choices: Ints
     """Each row's held-out class number, which losses or priors can move from the most probable."""
 
@@ -99,7 +97,7 @@ def plan_trial(
 
 
 def cross_validate(estimator: Any, trial: Trial, progress: Progress = silent) -> Validation:
-    start, training = time.perf_counter(), trial.training
+    training = trial.training
     labels, weights = training.schema.target.classes, training.weights
     truth = np.eye(len(labels))[training.classes] if labels else training.responses[:, 0]
     if len(trial.folds) < 2:
@@ -119,8 +117,7 @@ def cross_validate(estimator: Any, trial: Trial, progress: Progress = silent) ->
     theirs = _losses(truth, trivial, trivial.argmax(axis=-1))
     scores = tuple(_score(name, ours[name], theirs[name], weights) for name in ours)
     baseline = "the commonest class" if labels else "the mean"
-    seconds = time.perf_counter() - start
-    return Validation(len(trial.folds), baseline, scores, predictions, weights, seconds, choices)
+    return Validation(len(trial.folds), baseline, scores, predictions, weights, choices)
 
 
 def figure(value: float, digits: int = 4) -> str:

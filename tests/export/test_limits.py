@@ -9,7 +9,7 @@ from scipy.special import softmax as expected_softmax
 from exports import check_latex, run_python, run_sql
 from hingebox import InputError
 from hingebox.exporting import building
-from hingebox.exporting.building import cases, first_present, lookup, softmax, total
+from hingebox.exporting.building import cases, lookup, softmax, total
 from hingebox.exporting.export import WRITERS
 from hingebox.exporting.expressions import Call, Formula, Input, IsGap, Named
 from hingebox.exporting.program import name_outputs
@@ -37,7 +37,8 @@ def test_a_deep_tree_with_surrogates(depth, leans_left):
     rows = ROWS.mask(np.random.default_rng(1).random(ROWS.shape) < 0.6)
     tree = 0
     for level in range(1, depth + 1):
-        is_low = first_present([(at, Input(at) < level / depth) for at in range(N_COLUMNS)], False)
+        splits = [(~IsGap(at), Input(at) < level / depth) for at in range(N_COLUMNS)]
+        is_low = cases(splits, False)
         tree = cases([(is_low, tree)], level) if leans_left else cases([(~is_low, level)], tree)
     leaf = Named("leaf", tree)
     formula = Formula((lookup(leaf, np.arange(depth + 1) / 8),), extras={"leaf": leaf})

@@ -119,4 +119,6 @@ def test_noise_is_read_or_refused(either_way):
         scraps = "".join(draw.choices([*SCRAPS, *"ay12,\n" * 4], k=draw.choice([3, 20, 200])))
         for contents in (scraps, draw.randbytes(30), damaged(-seed)):
             found = outcome(contents, None)
-            assert isinstance(found, str) or len(set(map(len, found.values()))) == 1, seed
+            if not isinstance(found, str):
+                n_rows = len(next(iter(found.values())))
+                assert 0 < n_rows < len(contents.splitlines()), seed  # one line is the header

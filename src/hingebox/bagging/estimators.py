@@ -7,8 +7,8 @@ from hingebox.bagging.base import MOST_MEMBERS, BaseEnsemble, template_rule
 from hingebox.bagging.summary import summarize_bag, summarize_garrote
 from hingebox.estimator import Classifier, Regressor
 from hingebox.mars.estimators import MARSClassifier, MARSRegressor
-from hingebox.mars.summary import explained
 from hingebox.parameters import NONE, Allowed, number, one_of, whole
+from hingebox.text import explained
 from hingebox.training import TargetKind, Training, check_family
 from hingebox_reference.arrays import Floats
 from hingebox_reference.bagging.fit import (

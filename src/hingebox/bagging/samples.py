@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from hingebox.running import random_generator
+from hingebox.running import bootstrap_weights, random_generator
 from hingebox.training import Training
-from hingebox_reference.arrays import Floats, Ints
+from hingebox_reference.arrays import Floats
 
-# Up to this mean count, drawing one row at a time is quick, and matches a table of repeated rows.
-MOST_REPEATS = 16
 N_MIXED_ROWS = 500
 BORROWED_SHARE = 0.25
 
@@ -29,16 +27,8 @@ class Bootstrap:
         return cls(training.weights, training.schema.weight_kind == "counts", seed)
 
     def __call__(self, number: int) -> Floats:
-        random, weights = np.random.default_rng([self.seed, number]), self.weights
-        if not self.are_counts:
-            return weights * _resample(random, np.flatnonzero(weights), len(weights))
-        rows, total = np.flatnonzero(weights), float(weights.sum())
-        counts = weights[rows].astype(np.int64)
-        if total <= MOST_REPEATS * len(rows) and np.array_equal(counts, weights[rows]):
-            return _resample(random, np.repeat(rows, counts), len(weights))
-        drawn = np.zeros(len(weights))
-        drawn[rows] = random.multinomial(max(1, round(total)), weights[rows] / total)
-        return drawn
+        random = np.random.default_rng([self.seed, number])
+        return bootstrap_weights(random, self.weights, self.are_counts)
 
     def mixed_rows(self, values: Floats) -> Floats:
         """Draw rows of the table, and give each some cells of another."""
@@ -47,8 +37,3 @@ class Bootstrap:
         own, other = values[random.choice(len(values), (2, N_MIXED_ROWS), p=shares)]
         mixed: Floats = np.where(random.random(own.shape) < BORROWED_SHARE, other, own)
         return mixed
-
-
-def _resample(random: np.random.Generator, rows: Ints, n_rows: int) -> Floats:
-    drawn = rows[random.integers(len(rows), size=len(rows))]
-    return np.bincount(drawn, minlength=n_rows).astype(np.float64)

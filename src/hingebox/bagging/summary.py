@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from hingebox.mars.summary import equations, explained, legend
+from hingebox.mars.summary import equations, legend
 from hingebox.table.schema import Schema, format_number
-from hingebox.text import count_of, short_names, text_table
+from hingebox.text import count_of, explained, short_names, text_table
 from hingebox_reference.bagging.model import Ensemble, Member
 from hingebox_reference.bagging.reading import Node, Occurrence, importances, occurrences, term_tree
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox.table.schema import Column, Schema, format_number
+from hingebox.table.schema import Column, Schema, format_number, shortest_number
 from hingebox_reference.cart.fit import CartModel, probabilities
 from hingebox_reference.cart.model import LEFT, RIGHT, Split, best_first
 
@@ -125,9 +125,7 @@ def condition(column: Column, limit: Limit, most_levels: float = MOST_LEVELS_SHO
 def value_text(column: Column, value: float) -> str:
     if math.isnan(value):
         return "missing or new" if column.kind == "category" else "missing"
-    if column.kind == "boolean":
-        return str(bool(value))
-    return _with_unit(column, column.describe(value, abs(value) * 1e-7))
+    return column.with_unit(column.describe(value, abs(value) * 1e-7))
 
 
 def _level_text(column: Column, levels: list[int], most: float) -> str:
@@ -145,10 +143,4 @@ def _cut_text(column: Column, split: Split) -> str:
     """Write enough digits that the text divides the training rows as the cut does."""
     if column.kind == "date":
         return column.describe(split.cut)
-    texts = (format_number(split.cut, digits=digits) for digits in range(6, 17))
-    close = (text for text in texts if abs(float(text) - split.cut) < split.room / 2)
-    return _with_unit(column, next(close, repr(split.cut)))
-
-
-def _with_unit(column: Column, text: str) -> str:
-    return f"{text} days" if column.kind == "duration" else text
+    return column.with_unit(shortest_number(split.cut, split.room / 2, 6))

@@ -37,14 +37,12 @@ def predicted_columns(
 ) -> list[Named]:
     target, X = model.schema_.target, rows.inputs
     known = {} if rows.offset is None else {"offset": rows.offset}
-    endings = ["", *(f"_{name}" for name in target.names[1:])]
     predictions = model.predict(X, **known).reshape(len(X), -1)
-    columns = [(f"prediction{end}", predictions[:, at]) for at, end in enumerate(endings)]
+    columns = list(zip(target.prediction_names, predictions.T, strict=True))
     if probabilities:
-        names = (f"probability_{label}" for label in target.classes)
-        columns += zip(names, model.predict_proba(X).T, strict=True)
+        columns += zip(target.probability_names, model.predict_proba(X).T, strict=True)
     if interval is not None:
-        names = (side + end for end in endings for side in ("lower", "upper"))
+        names = (side + end for end in target.output_endings for side in ("lower", "upper"))
         columns += zip(
             names, model.predict_interval(X, interval).reshape(len(X), -1).T, strict=True
         )

@@ -9,7 +9,6 @@ from hingebox.exporting.expressions import (
     Comparison,
     Difference,
     Expression,
-    IsGap,
     Junction,
     Lookup,
     Named,
@@ -79,11 +78,6 @@ def cases(branches: Iterable[tuple[Expression, Expression]], otherwise: Expressi
     return otherwise
 
 
-def first_present(tests: Iterable[tuple[int, Expression]], default: bool) -> Expression:
-    """Return the test of the first column that has no gap: a split, then its surrogates."""
-    return cases([(~IsGap(column), test) for column, test in tests], default)
-
-
 def lookup(position: Named, options: Iterable[Expression]) -> Expression:
     return Lookup(position, tuple(options))
 
@@ -138,10 +132,10 @@ def softmax(scores: Sequence[Expression], prefix: str = "") -> tuple[Expression,
     return shares([Call("exp", (exponent,)) for exponent in exponents], prefix)
 
 
-def first_highest(values: Sequence[Expression], name: str = "highest") -> Expression:
+def first_highest(values: Sequence[Expression]) -> Expression:
     """Return the position of the highest value, as `argmax` does."""
     listed = [named(f"value {at + 1}", value) for at, value in enumerate(values)]
-    top = listed[1] if len(listed) == 2 else Named(name, greatest(listed))
+    top = listed[1] if len(listed) == 2 else Named("highest", greatest(listed))
     tests = [(Comparison(value, ">=", top), at) for at, value in enumerate(listed[:-1])]
     return cases(tests, len(tests))
 

@@ -1,6 +1,6 @@
 """The small language in which each method states its prediction for one row.
 
-Floats are expressions, and nodes combine with `+ - * /`, `< <= > >=`, and `& | ~`. `building.py`
+Floats are expressions, and nodes combine with `+ - * /`, `< <= > >=`, and `& ~`. `building.py`
 has the usual compounds, and `hingebox/mars/formula.py` is an example.
 
 Gaps: a comparison with a gap is false, and so its negation is true. Arithmetic on a gap is not
@@ -39,9 +39,6 @@ class Node:
     def __truediv__(self, other: Expression) -> Node:
         return Quotient(self, other)
 
-    def __rtruediv__(self, other: float) -> Node:
-        return Quotient(other, self)
-
     def __neg__(self) -> Node:
         return Product((-1.0, self))
 
@@ -60,14 +57,13 @@ class Node:
     def __and__(self, other: Expression) -> Node:
         return Junction("and", (self, other))
 
-    def __or__(self, other: Expression) -> Node:
-        return Junction("or", (self, other))
-
     def __invert__(self) -> Node:
         return Not(self)
 
     def __bool__(self) -> bool:
-        raise TypeError("An expression has no truth value yet; combine conditions with & | ~.")
+        raise TypeError(
+            "An expression has no truth value yet; combine conditions with & and ~, or any_of."
+        )
 
     # Makes NumPy's scalars defer to the reflected operators above.
     __array_ufunc__ = None

@@ -46,10 +46,10 @@ class Outputs(NamedTuple):
 def name_outputs(formula: Formula, schema: Schema) -> Outputs:
     target, choice = schema.target, None
     if target.classes:
-        keys = [f"probability_{label}" for label in target.classes]
+        keys = target.probability_names
         names = [f"P({label})" for label in target.classes]
     else:
-        keys = ["prediction", *(f"prediction_{name}" for name in target.names[1:])]
+        keys = target.prediction_names
         names = list(target.names)
     values = [named(name, value) for name, value in zip(names, formula.values, strict=True)]
     if target.classes:

@@ -1,7 +1,6 @@
 """A formula as one SQL query. Each layer of named values is a common table expression."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
@@ -23,6 +22,7 @@ from hingebox.exporting.expressions import (
 from hingebox.exporting.notation import Binding, Notation, Text
 from hingebox.exporting.program import Identifiers, Outputs, Step, order_steps, used_columns
 from hingebox.table.schema import Label, Schema
+from hingebox.text import sql_quoted
 from hingebox_reference.errors import InputError
 
 # SQLite's parser has a stack of 100, and each CASE within a CASE takes six places.
@@ -137,9 +137,7 @@ def _indented(text: str) -> str:
 
 
 def _quoted(text: str, mark: str = '"') -> str:
-    if re.search("[\0\ud800-\udfff]", text):
-        raise InputError(f"{text!r} holds a character that SQL cannot write.")
-    return mark + text.replace(mark, mark * 2).replace("\n", BREAK) + mark
+    return sql_quoted(text, mark).replace("\n", BREAK)
 
 
 class _Sql(Notation):

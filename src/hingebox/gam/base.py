@@ -10,7 +10,7 @@ lazy from scipy.special import stdtrit
 from hingebox.estimator import Estimator
 from hingebox.gam.checks import check_model
 from hingebox.gam.requests import term_requests
-from hingebox.parameters import check_parameter, number
+from hingebox.parameters import CHANCE, check_parameter
 from hingebox.running import progress_bar, thread_count
 from hingebox.training import Training
 from hingebox_backends import load_backend
@@ -144,7 +144,7 @@ class BaseGAM(Estimator[GamModel]):
         return max(self._schema.effective_rows - 1 - float(self._statistic("df").sum()), 1.0)
 
     def _half_width(self, level: float) -> float:
-        check_parameter("level", level, number(0.0, 1.0, "()"))
+        check_parameter("level", level, CHANCE)
         return float(stdtrit(min(self._residual_df, 1e10), (1 + level) / 2))
 
     def _bands(self, values: Floats, level: float) -> Floats:

@@ -1,6 +1,5 @@
 """GAMRegressor and GAMClassifier (docs/gam.md)."""
 
-import math
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from hingebox.estimator import Classifier, Regressor
 from hingebox.gam.base import BaseGAM, gam_kernels
 from hingebox.gam.requests import SHARED_PARAMETERS
-from hingebox.parameters import Allowed, number, one_of
+from hingebox.parameters import EXTRAPOLATION, FAMILY, Allowed
 from hingebox.table.frames import aligned
 from hingebox.table.target import numeric_target
 from hingebox.training import Training, check_family
@@ -51,8 +50,8 @@ class GAMRegressor(Regressor, BaseGAM):
     """
 
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS | {
-        "family": one_of("gaussian", "poisson", "gamma"),
-        "extrapolation": number(0.0, math.inf, "[]"),
+        "family": FAMILY,
+        "extrapolation": EXTRAPOLATION,
     }
 
     def __init__(

@@ -38,7 +38,7 @@ def plot_terms(model: BaseGAM, ax: Any, wanted: Any, rows: Floats | None, level:
         if term.kind == "surface":
             _surface(model, term, panel, rows)
             continue
-        if model._schema.columns[term.columns[0]].kind in ("category", "boolean"):
+        if model._schema.columns[term.columns[0]].labels:
             _levels(model, at, panel, level)
         else:
             _curve(model, at, panel, rows, level)
@@ -100,7 +100,7 @@ def _levels(model: BaseGAM, at: int, panel: Axes, level: float) -> None:
     """Of many levels, show the heaviest. The bars at the foot show their weights."""
     term = model._record.terms[at]
     column = model._schema.columns[term.columns[0]]
-    names = [*map(str, column.levels or (False, True)), "(missing)"]
+    names = [*map(str, column.labels), "(missing)"]
     weights = term.rug
     if term.kind != "factor":
         share = float(np.mean(term.rug > 0.5)) if term.rug.size else 0.5

@@ -7,7 +7,7 @@ from scipy.special import chdtrc, fdtrc
 lazy import pandas as pd
 
 from hingebox.table.schema import format_number
-from hingebox.text import count_of, paragraph, printable, text_table
+from hingebox.text import count_of, explained, paragraph, printable, text_table
 from hingebox_reference.gam.model import Statistics, Term
 lazy from hingebox.gam.base import BaseGAM
 
@@ -78,8 +78,8 @@ def summarize(model: BaseGAM) -> str:
             lines += ["", *paragraph(f"No effect: {', '.join(idle)}")]
 
     df = float(model._statistic("df").sum()) + len(record.constants)
-    explained = 1 - model.deviance_ / record.null_deviance if record.null_deviance > 0 else 0.0
-    fit = f"Deviance {model.deviance_:.6g} with {df:.1f} df; {explained:.1%} of it is explained."
+    share = explained(model.deviance_, record.null_deviance)
+    fit = f"Deviance {model.deviance_:.6g} with {df:.1f} df; {share:.1%} of it is explained."
     if record.family == "gaussian":
         fit += f" Residual standard error {math.sqrt(record.dispersion):.4g}."
     elif record.dispersion != 1.0:

@@ -1,6 +1,5 @@
 """HMERegressor and HMEClassifier (docs/hme.md)."""
 
-import math
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -10,10 +9,18 @@ lazy from scipy.special import ndtr
 from hingebox.estimator import Classifier, Regressor
 from hingebox.hme.base import SHARED_PARAMETERS, BaseHME
 from hingebox.hme.tables import deviations
-from hingebox.parameters import COMMON, Allowed, check_parameter, number, whole
+from hingebox.parameters import (
+    CHANCE,
+    COMMON,
+    EXTRAPOLATION,
+    Allowed,
+    check_parameter,
+    number,
+    whole,
+)
 from hingebox.running import random_generator
 from hingebox.table.frames import aligned, as_array
-from hingebox.table.target import as_label
+from hingebox.table.target import as_label, known_classes
 from hingebox.training import TargetKind
 from hingebox_reference.arrays import Floats
 from hingebox_reference.errors import InputError
@@ -67,7 +74,7 @@ class HMERegressor(Regressor, BaseHME):
     _target_kind: ClassVar[TargetKind] = "numbers"
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS | {
         "variance_penalty": number(0.0, 1e3, "[]"),
-        "extrapolation": number(0.0, math.inf, "[]"),
+        "extrapolation": EXTRAPOLATION,
     }
 
     def __init__(
@@ -129,7 +136,7 @@ class HMERegressor(Regressor, BaseHME):
 
         The shape is (rows, 2), or (rows, responses, 2) if y had two dimensions.
         """
-        check_parameter("level", level, number(0.0, 1.0, "()"))
+        check_parameter("level", level, CHANCE)
         mixture, tail = self._mixture(X), (1.0 - level) / 2.0
         mirrored = mixture._replace(means=-mixture.means)
         ends = _quantile(mixture, tail), -_quantile(mirrored, tail)
@@ -182,14 +189,11 @@ class HMEClassifier(Classifier, BaseHME):
     def _responses(self, X: Any, y: Any, n_rows: int) -> Floats:
         """Encode the y of new rows as one column of class numbers."""
         labels = as_array(aligned(y, X, "y"), "y")
-        if labels.shape not in ((n_rows,), (n_rows, 1)):
-            raise InputError(f"X has {n_rows} rows, but y has shape {labels.shape}.")
-        numbers = {label: number for number, label in enumerate(self._schema.target.classes)}
-        try:
-            found = [numbers[as_label(label)] for label in labels.ravel().tolist()]
-        except KeyError as error:
-            raise InputError(f"y holds {error}, a class that training did not see.") from None
-        return np.array(found, dtype=np.float64)[:, None]
+        numbers = known_classes(labels, n_rows, self._schema.target)
+        if (numbers < 0).any():
+            stranger = as_label(labels.flat[numbers.argmin()])
+            raise InputError(f"y holds {stranger!r}, a class that training did not see.")
+        return numbers.astype(np.float64)[:, None]
 
     def predict_proba(self, X: Any) -> Floats:
         """Return one column for each of `classes_`; each row sums to 1."""

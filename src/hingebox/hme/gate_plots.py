@@ -35,7 +35,7 @@ def plot_gates(
         _draw_regions(panel, grids, priors, np.array(colours), names)
         panel.plot(*marked.T, ".", color="black", markersize=2, alpha=0.5)
     else:
-        if _is_discrete(described[0]):
+        if described[0].labels:
             for own, top, colour in zip(priors, priors.cumsum(axis=0), colours, strict=True):
                 panel.bar(grids[0], own, bottom=top - own, color=colour)
         else:
@@ -80,14 +80,10 @@ def _most_used(model: HmeModel, n_columns: int) -> list[int]:
     return [ranked[0], *(at for at in ranked[1:2] if use[at] > 0.0)]
 
 
-def _is_discrete(column: Column) -> bool:
-    return column.kind in ("category", "boolean")
-
-
 def _grid(model: HmeModel, column: Column, at: int, values: Floats | None) -> Floats:
     """Span the given rows, or else two standard deviations on each side of the mean."""
-    if _is_discrete(column):
-        return np.arange(len(column.levels) or 2, dtype=np.float64)
+    if column.labels:
+        return np.arange(len(column.labels), dtype=np.float64)
     seen = np.empty(0) if values is None else values[~np.isnan(values[:, at]), at]
     if seen.size and seen.min() < seen.max():
         return np.linspace(seen.min(), seen.max(), GRID_POINTS)

@@ -134,8 +134,6 @@ def _trend_p_values(by_bin: Ints, edges: Ints) -> Floats:
 
 def _rule(column: Column, groups: _Groups, at: int) -> str:
     low, high = groups.lowest[groups.first[at]], groups.highest[groups.past[at] - 1]
-    if column.kind == "boolean":
-        return f"{column.name} is {bool(low)}"
     span = groups.highest[-1] - groups.lowest[0]
     start, end = column.describe(low, span), column.describe(high, span)
     if low == high:

@@ -56,9 +56,7 @@ def _filled_by(record: Imputation, at: int, column: Column, facts: ColumnFacts) 
     if facts.gap_share == 1.0:
         return "0 (no values seen)" if column.kind == "number" else "nothing (no values seen)"
     if not (record.members and facts.width):
-        value = float(record.plain_fills[at])
-        is_flag = column.kind == "boolean"
-        return str(bool(value)) if is_flag else column.describe(value, facts.scale)
+        return column.describe(float(record.plain_fills[at]), facts.scale)
     if record.blend is None:
         return record.strategy
     parts = sorted(zip(record.blend.weights[at], CANDIDATES, strict=True), reverse=True)

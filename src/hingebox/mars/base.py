@@ -1,6 +1,5 @@
 """What the MARS regressor and classifier share: settings, and the ways to read a model."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import combinations
@@ -13,7 +12,17 @@ lazy import pandas as pd
 
 from hingebox.estimator import Estimator
 from hingebox.mars.terms import NamedTerm, name_term
-from hingebox.parameters import COLUMNS, CV, FLAG, NONE, check_parameter, number, one_of, whole
+from hingebox.parameters import (
+    COLUMNS,
+    CV,
+    EXTRAPOLATION,
+    FLAG,
+    NONE,
+    check_parameter,
+    number,
+    one_of,
+    whole,
+)
 from hingebox.running import job_mapper, make_folds, progress_bar, thread_count
 from hingebox.table.frames import is_from
 from hingebox.table.inputs import column_positions
@@ -38,7 +47,7 @@ SHARED_PARAMETERS = {
     "minspan": NONE | whole(1),
     "endspan": NONE | whole(0),
     "thresh": NONE | number(0.0, 1.0, "[]"),
-    "extrapolation": number(0.0, math.inf, "[]"),
+    "extrapolation": EXTRAPOLATION,
     "linear_features": COLUMNS,
     "forbidden_interactions": COLUMNS,
     "new_variable_penalty": number(0.0),

@@ -8,7 +8,15 @@ from hingebox.estimator import Classifier, Regressor
 from hingebox.mars.base import SHARED_PARAMETERS, BaseMARS, mars_kernels
 from hingebox.mars.checks import check_classification, check_regression
 from hingebox.mars.summary import summarize
-from hingebox.parameters import FLAG, Allowed, check_parameter, number, one_of
+from hingebox.parameters import (
+    CHANCE,
+    FAMILY,
+    FLAG,
+    Allowed,
+    check_parameter,
+    number,
+    one_of,
+)
 from hingebox.table.schema import format_number
 from hingebox.training import TargetKind, Training, check_family
 from hingebox_reference.arrays import Floats
@@ -81,7 +89,7 @@ class MARSRegressor(Regressor, BaseMARS[MarsRegression]):
     _record_type = MarsRegression
     _target_kind: ClassVar[TargetKind] = "numbers"
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS | {
-        "family": one_of("gaussian", "poisson", "gamma"),
+        "family": FAMILY,
         "intervals": FLAG,
     }
 
@@ -135,7 +143,7 @@ class MARSRegressor(Regressor, BaseMARS[MarsRegression]):
 
         The shape is (rows, 2), or (rows, responses, 2) if y had two dimensions.
         """
-        check_parameter("level", level, number(0.0, 1.0, "()"))
+        check_parameter("level", level, CHANCE)
         record, values, kernels = self._record, self._encode(X), mars_kernels(self.n_jobs)
         if not record.spreads:
             raise InputError("This model was fitted with intervals=False, so it has no intervals.")

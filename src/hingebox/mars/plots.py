@@ -49,8 +49,8 @@ class Grid(NamedTuple):
 def column_grid(fits: Sequence[MarsFit], column: Column, position: int, n_points: int) -> Grid:
     """Span the range that some models were fitted on, with a point at each of their knots."""
     has_gaps = any(fit.ranges.has_gaps[position] for fit in fits)
-    if column.kind in ("category", "boolean"):
-        names = [str(level) for level in column.levels or (False, True)]
+    if column.labels:
+        names = [str(level) for level in column.labels]
         values = np.arange(float(len(names)))
         if has_gaps:
             values, names = np.append(values, np.nan), [*names, "(missing)"]

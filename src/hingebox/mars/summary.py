@@ -4,7 +4,7 @@ import math
 
 from hingebox.mars.terms import NamedTerm
 from hingebox.table.schema import Schema, format_number
-from hingebox.text import count_of, printable, text_table
+from hingebox.text import count_of, explained, printable, text_table
 from hingebox_reference.arrays import Floats
 from hingebox_reference.mars.fit import MarsFit
 from hingebox_reference.mars.terms import HINGES
@@ -75,10 +75,6 @@ def legend(terms: list[NamedTerm]) -> list[str]:
     if any(factor.kind in ("missing", "present") for factor in factors):
         notes.append("Hinges and lines are 0 where their input is missing.")
     return [" ".join(notes)] if notes else []
-
-
-def explained(error: float, total: float) -> float:
-    return 1.0 - error / total if 0.0 < total < math.inf else 0.0
 
 
 def _typical(term: NamedTerm) -> float:

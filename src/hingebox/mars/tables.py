@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from hingebox.mars.summary import explained
 from hingebox.mars.terms import NamedTerm
+from hingebox.text import explained
 from hingebox_reference.arrays import Floats
 from hingebox_reference.mars.reading import importances
 from hingebox_reference.mars.terms import Term

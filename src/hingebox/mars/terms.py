@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hingebox.table.schema import Column, Schema
+from hingebox.table.schema import Column, Schema, format_number
 from hingebox.text import printable
 from hingebox_reference.mars.terms import HINGES, Factor, Term
 from hingebox_reference.ranges import ColumnRanges
@@ -42,10 +42,11 @@ def _words(factor: Factor, column: Column, ranges: ColumnRanges) -> str:
         return f"{factor.kind}({name})"
     if factor.kind in ("in", "not_in"):
         return _subset_words(factor, column, ranges.has_gaps[factor.column])
-    knot = column.describe(
-        factor.knot, ranges.highest[factor.column] - ranges.lowest[factor.column]
+    span = ranges.highest[factor.column] - ranges.lowest[factor.column]
+    is_date = column.kind == "date"
+    knot = (
+        f"[{column.describe(factor.knot, span)}]" if is_date else format_number(factor.knot, span)
     )
-    knot = f"[{knot}]" if column.kind == "date" else knot
     excess = name if knot == "0" else f"{name}+{knot[1:]}" if knot[0] == "-" else f"{name}-{knot}"
     if factor.kind == "linear":
         return name if knot == "0" else f"({excess})"

@@ -73,15 +73,15 @@ def _draw_limit(panel: Axes, y: float, limit: Limit, column: Column, span: list[
     if limit.gaps:
         panel.broken_barh([GAP_BAR], (y - 0.4, 0.6), color=MAIN)
         _note(panel, GAP_BAR[0] + GAP_BAR[1] / 2, y, "missing", "center")
-    edges = np.linspace(0.0, 1.0, (len(column.levels) or 2) + 1)
-    if column.levels or column.kind == "boolean":
+    if column.labels:
+        edges = np.linspace(0.0, 1.0, len(column.labels) + 1)
         flags = [at for at in (0, 1) if limit.low <= at <= limit.high]
         admitted = np.isin(
             np.arange(len(edges) - 1), flags if limit.levels is None else limit.levels
         )
         bars = [(start, 0.94 * edges[1]) for start in edges[:-1] + 0.03 * edges[1]]
         panel.broken_barh(bars, (y - 0.4, 0.6), color=np.where(admitted, MAIN, TRACK).tolist())
-        labels = [str(level) for level in column.levels or (False, True)]
+        labels = [str(level) for level in column.labels]
         if max(map(len, labels)) * len(labels) <= 70:
             for middle, text in zip(edges[:-1] + edges[1] / 2, labels, strict=True):
                 _note(panel, middle, y, label(text, 70), "center")

@@ -34,8 +34,7 @@ class _Axis:
 
     def __init__(self, x: Floats, column: Column, limit: Limit) -> None:
         self.column, self.limit, self.has_gaps = column, limit, bool(np.isnan(x).any())
-        self.names = [str(level) for level in column.levels]
-        self.names += ["False", "True"] if column.kind == "boolean" else []
+        self.names = [str(level) for level in column.labels]
         numbers = x[~np.isnan(x)]
         if self.names or not numbers.size:
             self.low, self.high, self.pad = 0.0, max(0.0, len(self.names) - 1.0), 0.45

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from hingebox.prim.study import Study
 from hingebox.prim.wording import BoxLimit, Side, component_terms, public_limit
 from hingebox.table.schema import Label
+from hingebox.text import sql_quoted
 from hingebox_reference.errors import InputError
 from hingebox_reference.prim.limits import Limit, Limits
 
@@ -45,14 +46,8 @@ def _query_side(cell: str, sign: str, side: Side) -> str:
     return f"{cell} {sign} {side.isoformat() if isinstance(side, datetime) else side!r}"
 
 
-def _sql_name(name: str, mark: str = '"') -> str:
-    if "\0" in name:
-        raise InputError(f"{name!r} holds a character that SQL cannot write.")
-    return mark + name.replace(mark, mark * 2) + mark
-
-
 def _sql_label(label: Label) -> str:
-    return _sql_name(label, "'") if isinstance(label, str) else repr(label).upper()
+    return sql_quoted(label, "'") if isinstance(label, str) else repr(label).upper()
 
 
 def _sql_side(cell: str, sign: str, side: Side) -> str:
@@ -75,7 +70,7 @@ QUERY = Language(
     not_among="not {0}.isin([{1}])",
 )
 SQL = Language(
-    name=_sql_name,
+    name=sql_quoted,
     label=_sql_label,
     side=_sql_side,
     both=" AND ",

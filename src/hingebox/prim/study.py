@@ -6,15 +6,14 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol, get_args
 
 import numpy as np
-lazy import pandas as pd
 
 from hingebox.parameters import CV, NONE, Allowed, number, one_of
 from hingebox.prim.interest import DIRECTION, interest_name, passes
-from hingebox.running import random_generator, thread_count
-from hingebox.table.frames import aligned, as_array
+from hingebox.running import bootstrap_weights, random_generator, thread_count
+from hingebox.table.frames import aligned
 from hingebox.table.inputs import encode_table
 from hingebox.table.schema import Column, Schema
-from hingebox.table.target import as_label, numeric_target, row_weights
+from hingebox.table.target import known_classes, numeric_target, row_weights
 from hingebox_backends import load_backend
 from hingebox_reference.arrays import Floats, Table
 from hingebox_reference.errors import InputError
@@ -131,23 +130,20 @@ class Study(NamedTuple):
             raise InputError("X has no rows.")
         given = aligned(sample_weight, X, "sample_weight")
         weights, reading = row_weights(given, len(values), weight_kind)
-        response = numeric_target(self._as_numbers(aligned(y, X, "y")), len(values), False)[1]
+        response = self._response(aligned(y, X, "y"), len(values))
         table = Table(values, tuple(len(column.levels) for column in self.schema.columns))
         settings = replace(self.settings, design_effect=design_effect(weights, reading))
-        search = self._replace(settings=settings).search(
-            X, table, response[:, 0], weights.copy(), None
-        )
+        search = self._replace(settings=settings).search(X, table, response, weights.copy(), None)
         return Sample(search, self.rotation, reading != "relative")
 
-    def _as_numbers(self, y: Any) -> Any:
+    def _response(self, y: Any, n_rows: int) -> Floats:
         if self.target_class is None:
-            return y
-        classes = self.schema.target.classes
-        codes, found = pd.factorize(as_array(y, "y").astype(object).ravel())
-        labels = [as_label(label) for label in found]
-        if not set(labels) & set(classes):
-            raise InputError(f"y holds none of the model's classes, such as {classes[0]!r}.")
-        return np.array([*(label == classes[self.target_class] for label in labels), np.nan])[codes]
+            return numeric_target(y, n_rows, allow_several=False)[1][:, 0]
+        target = self.schema.target
+        numbers = known_classes(y, n_rows, target)
+        if (numbers < 0).all():
+            raise InputError(f"y holds none of the model's classes, such as {target.classes[0]!r}.")
+        return np.where(numbers == self.target_class, 1.0, 0.0)
 
 
 class Sample:
@@ -184,16 +180,9 @@ class Sample:
 
     def resample(self, seed: int) -> Floats:
         """Draw bootstrap weights for the open rows; covered rows keep theirs."""
-        random, weights = np.random.default_rng(seed), self.search.weights.copy()
-        rows = np.flatnonzero(self.search.open_weights)
-        if self.has_counts and weights[rows].max() > 1:
-            total = weights[rows].sum()
-            weights[rows] = random.multinomial(max(1, round(total)), weights[rows] / total)
-        else:
-            weights[rows] *= np.bincount(
-                random.integers(len(rows), size=len(rows)), None, len(rows)
-            )
-        return weights
+        open_weights = self.search.open_weights
+        drawn = bootstrap_weights(np.random.default_rng(seed), open_weights, self.has_counts)
+        return np.where(open_weights > 0, drawn, self.search.weights)
 
 
 def as_regions(exclude: Any) -> tuple[Region, ...]:

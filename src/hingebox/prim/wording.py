@@ -4,7 +4,7 @@ import math
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from hingebox.table.schema import Column, Label, format_number
+from hingebox.table.schema import Column, Label, shortest_number
 from hingebox.text import printable
 from hingebox_reference.prim.limits import Limit
 from hingebox_reference.prim.rotation import Rotation
@@ -40,7 +40,9 @@ def public_limit(limit: Limit, column: Column) -> BoxLimit:
     elif limit.low > limit.high:
         levels = ()
     elif column.kind == "boolean":
-        levels = tuple(flag for flag in (False, True) if limit.low <= flag <= limit.high)
+        levels = tuple(
+            flag for at, flag in enumerate(column.labels) if limit.low <= at <= limit.high
+        )
     if levels is not None:
         text = _level_text(column, levels, limit.gaps)
         return BoxLimit(None, None, levels, limit.gaps, printable(text))
@@ -61,10 +63,7 @@ def side_text(value: float, slack: float, column: Column) -> str:
         days = (count / MICROSECONDS_PER_DAY for count in rounded)
         moment = _side(next((day for day in days if abs(day - value) < slack), value), column)
         return str(moment).removesuffix(" 00:00:00")
-    texts = (format_number(value, digits=digits) for digits in range(LEAST_DIGITS, 17))
-    exact = format_number(value, digits=17)
-    text = next((text for text in texts if abs(float(text) - value) < slack), exact)
-    return f"{text} days" if column.kind in ("date", "duration") else text
+    return column.with_unit(shortest_number(value, slack, LEAST_DIGITS))
 
 
 def component_terms(rotation: Rotation, place: int) -> list[tuple[int, float, float]]:
@@ -77,9 +76,8 @@ def component_terms(rotation: Rotation, place: int) -> list[tuple[int, float, fl
 def _side(value: float, column: Column) -> Side | None:
     if not math.isfinite(value):
         return None
-    if column.kind in ("date", "duration") and -700_000 < value < 2_900_000:
-        elapsed = timedelta(microseconds=round(value * MICROSECONDS_PER_DAY))
-        return datetime(1970, 1, 1) + elapsed if column.kind == "date" else elapsed
+    if (time := column.as_time(value, timedelta(microseconds=1))) is not None:
+        return time
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
@@ -100,7 +98,7 @@ def _range_text(limit: Limit, column: Column) -> str:
 
 def _level_text(column: Column, levels: tuple[Label, ...], gaps: bool) -> str:
     admitted = set(levels)
-    others = [level for level in column.levels or (False, True) if level not in admitted]
+    others = [level for level in column.labels if level not in admitted]
     if not levels:
         return f"{column.name} is missing"
     if not others and not gaps:

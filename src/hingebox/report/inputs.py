@@ -45,5 +45,4 @@ def _describe(column: Column, cells: Floats) -> str:
     if column.kind == "date" and np.ptp(cells) > MOST_DAYS_WITH_TIMES:
         cells = np.floor(cells)
     low, high = (column.describe(end, np.ptp(cells)) for end in (cells.min(), cells.max()))
-    unit = " days" if column.kind == "duration" else ""
-    return (f"always {low}" if low == high else f"{low} to {high}") + unit
+    return column.with_unit(f"always {low}" if low == high else f"{low} to {high}")

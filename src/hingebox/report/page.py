@@ -15,8 +15,8 @@ from hingebox.report import held_out
 from hingebox.report.inputs import input_rows
 from hingebox.report.methods import guide_to
 from hingebox.report.pictures import picture
-from hingebox.table.columns import encode_column
-from hingebox.table.schema import Column, Target, format_number
+from hingebox.table.schema import Target, format_number
+from hingebox.table.target import known_classes
 from hingebox.text import count_of
 from hingebox.validation import Validation
 
@@ -77,9 +77,8 @@ def _summaries(model: Estimator[Any]) -> list[str]:
 def _held_out(validation: Validation, y: pd.Series[Any], target: Target) -> dict[str, Any]:
     rows = []
     if target.classes:
-        numbers = encode_column(Column(target.names[0], "category", target.classes), y)
         # Only a row of no weight can have a class that the model lacks.
-        observed = np.nan_to_num(numbers).astype(np.int64)
+        observed = known_classes(y, len(y), target).clip(0)
         rows = held_out.class_rows(observed, validation, target.classes)
         shown = picture(
             lambda: held_out.plot_calibration(observed, validation, target.classes),

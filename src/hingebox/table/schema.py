@@ -25,14 +25,30 @@ class Column(NamedTuple):
     is_empty: bool = False
     """Training saw only gaps, which say nothing about the kind; so later cells may be of any."""
 
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """What 0, 1, ... stand for, in a category or a boolean. Other kinds have none."""
+        return (False, True) if self.kind == "boolean" else self.levels
+
     def describe(self, value: float, scale: float = 0.0) -> str:
         """Write an encoded value, to about a millionth of `scale` (such as the column's range)."""
         if self.kind == "category":
             return str(self.levels[int(value)])
-        if self.kind == "date" and -700_000 < value < 2_900_000:
-            moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * SECONDS_PER_DAY))
+        if self.kind == "boolean":
+            return str(bool(value))
+        if isinstance(moment := self.as_time(value, timedelta(seconds=1)), datetime):
             return moment.isoformat().removesuffix("T00:00:00")
         return format_number(value, scale)
+
+    def as_time(self, value: float, step: timedelta) -> datetime | timedelta | None:
+        """Decode a date or duration to a whole `step`. None for other kinds, and far values."""
+        if self.kind not in ("date", "duration") or not -700_000 < value < 2_900_000:
+            return None
+        elapsed = step * round(value * (timedelta(days=1) // step))
+        return datetime(1970, 1, 1) + elapsed if self.kind == "date" else elapsed
+
+    def with_unit(self, text: str) -> str:
+        return f"{text} days" if self.kind == "duration" else text
 
 
 class Target(NamedTuple):
@@ -41,6 +57,19 @@ class Target(NamedTuple):
     """Whether y had two dimensions, as predictions then do."""
     classes: tuple[Label, ...] = ()
     class_dtype: str = "object"
+
+    @property
+    def output_endings(self) -> list[str]:
+        """What follows "prediction", or "lower", in the name of each response's output column."""
+        return ["", *(f"_{name}" for name in self.names[1:])]
+
+    @property
+    def prediction_names(self) -> list[str]:
+        return [f"prediction{ending}" for ending in self.output_endings]
+
+    @property
+    def probability_names(self) -> list[str]:
+        return [f"probability_{label}" for label in self.classes]
 
 
 class Schema(NamedTuple):
@@ -102,3 +131,10 @@ def format_number(value: float, scale: float = 0.0, digits: int = 6) -> str:
         digits = min(17, digits + int(math.log10(abs(value) / scale)))
     rounded = float(f"{value:.{digits}g}")
     return repr(rounded + 0.0).removesuffix(".0")
+
+
+def shortest_number(value: float, slack: float, least_digits: int) -> str:
+    """Write a number with the fewest digits that keep it within `slack` of itself."""
+    texts = (format_number(value, digits=digits) for digits in range(least_digits, 17))
+    close = (text for text in texts if abs(float(text) - value) < slack)
+    return next(close, format_number(value, digits=17))

@@ -64,6 +64,14 @@ def class_target(y: Any, n_rows: int, used: Bools | None) -> tuple[Target, Ints]
     return Target(names, False, tuple(classes), dtype), encoded
 
 
+def known_classes(y: Any, n_rows: int, target: Target) -> Ints:
+    """Return the y of new rows as the class numbers of training, with -1 for any other class."""
+    found, codes = _distinct(_response_array(y, n_rows, allow_several=False))
+    _refuse_gaps(codes[:, None] < 0, target.names)
+    numbers = {label: number for number, label in enumerate(target.classes)}
+    return np.array([numbers.get(label, -1) for label in found], dtype=np.int64)[codes]
+
+
 def row_weights(given: Any, n_rows: int, kind: str) -> tuple[Floats, WeightKind | None]:
     """Return the weights as counts (spec/common.md, C3), and how they were read."""
     if given is None:
