@@ -122,3 +122,9 @@ def test_an_option_that_would_do_nothing_is_refused(tmp_path, monkeypatch, argum
     result = run("impute", "-", *arguments.split(), stdin="x0,x1\n4,\n2,3\n")
     assert result.exit_code == 2 and not result.stdout
     assert all(word in result.stderr for word in arguments.split() if word.startswith("--"))
+
+
+def test_a_fill_among_single_precision_numbers_is_rounded(tmp_path):
+    pd.DataFrame({"dose": np.float32([0.1, np.nan, 0.7])}).to_parquet(tmp_path / "in.parquet")
+    result = run("impute", tmp_path / "in.parquet", "--strategy", "mean")
+    assert result.stdout.split() == ["dose", "0.1", "0.4", "0.7"] and "Warning" not in result.stderr

@@ -59,6 +59,8 @@ def _cells(column: Any, as_text: bool) -> Any:
     if not as_text:
         if types.is_date(column.type):
             column = column.cast(pa.timestamp("us"))
+        elif types.is_floating(column.type):
+            column = column.cast(pa.float64())
         checks = types.is_integer, types.is_floating, types.is_timestamp, types.is_duration
         if any(check(column.type) for check in checks):
             return column.to_numpy(zero_copy_only=False)
