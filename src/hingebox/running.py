@@ -10,9 +10,13 @@ lazy from sklearn.model_selection import check_cv
 lazy from tqdm.auto import tqdm
 
 from hingebox.training import Training
+from hingebox_reference.arrays import Floats, Ints
 from hingebox_reference.errors import InputError
 from hingebox_reference.folds import Fold, Mapper, in_turn
 from hingebox_reference.progress import Progress, silent
+
+# Up to this mean count, drawing one row at a time is quick, and matches a table of repeated rows.
+MOST_REPEATS = 16
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -47,17 +51,45 @@ def random_generator(random_state: Any) -> np.random.Generator:
     return np.random.default_rng(random_state)
 
 
+def bootstrap_weights(random: np.random.Generator, weights: Floats, are_counts: bool) -> Floats:
+    """Return the weights of one bootstrap sample (spec/bagging.md, B1)."""
+    rows, total = np.flatnonzero(weights), float(weights.sum())
+    if not are_counts:
+        return weights * _resample(random, rows, len(weights))
+    counts = weights[rows].astype(np.int64)
+    if total <= MOST_REPEATS * len(rows) and np.array_equal(counts, weights[rows]):
+        return _resample(random, np.repeat(rows, counts), len(weights))
+    drawn = np.zeros(len(weights))
+    drawn[rows] = random.multinomial(max(1, round(total)), weights[rows] / total)
+    return drawn
+
+
+def _resample(random: np.random.Generator, rows: Ints, n_rows: int) -> Floats:
+    drawn = rows[random.integers(len(rows), size=len(rows))]
+    return np.bincount(drawn, minlength=n_rows).astype(np.float64)
+
+
 def make_folds(cv: Any, training: Training, random_state: Any) -> list[Fold]:
     """Turn any of scikit-learn's forms of `cv` into folds; a number means shuffled folds."""
     if isinstance(cv, int | np.integer):
         return _dealt_folds(int(cv), training, random_generator(random_state))
+    if hasattr(cv, "get_metadata_routing") and cv.get_metadata_routing().consumes(
+        "split", ["groups"]
+    ):
+        raise InputError(
+            f"{type(cv).__name__} needs groups, which fit does not take. As cv, pass "
+            "list(cv.split(X, y, groups))."
+        )
     y = training.classes if training.classes.size else training.responses.squeeze()
     rows = np.arange(len(training.weights))
     splits = check_cv(cv).split(training.table.values, y if y.size else None)
     try:
-        return [Fold(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
+        folds = [Fold(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
     except IndexError as error:
         raise InputError(f"cv does not give row numbers of this table: {error}") from None
+    if not folds:
+        raise InputError("cv gives no folds. A generator of splits can be used only once.")
+    return folds
 
 
 def _dealt_folds(n_folds: int, training: Training, random: np.random.Generator) -> list[Fold]:

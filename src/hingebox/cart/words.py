@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingebox.table.schema import Column, Schema, format_number
+from hingebox.table.schema import Column, Schema, format_number, shortest_number
 from hingebox_reference.cart.fit import CartModel, probabilities
 from hingebox_reference.cart.model import LEFT, RIGHT, Split, best_first
 
@@ -113,7 +113,7 @@ def condition(column: Column, limit: Limit, most_levels: float = MOST_LEVELS_SHO
     elif low is None and high is not None and high.cut == math.inf:
         text = f"{name} is present"
     elif column.kind == "boolean":
-        text = f"{name} is {low is not None}"
+        text = f"{name} = {low is not None}"
     elif low is not None and (high is None or high.cut == math.inf):
         text = f"{name} >= {_cut_text(column, low)}"
     else:
@@ -125,9 +125,7 @@ def condition(column: Column, limit: Limit, most_levels: float = MOST_LEVELS_SHO
 def value_text(column: Column, value: float) -> str:
     if math.isnan(value):
         return "missing or new" if column.kind == "category" else "missing"
-    if column.kind == "boolean":
-        return str(bool(value))
-    return _with_unit(column, column.describe(value, abs(value) * 1e-7))
+    return column.with_unit(column.describe(value, abs(value) * 1e-7))
 
 
 def _level_text(column: Column, levels: list[int], most: float) -> str:
@@ -135,7 +133,7 @@ def _level_text(column: Column, levels: list[int], most: float) -> str:
         return ", ".join(str(column.levels[number]) for number in numbers)
 
     if len(levels) == 1:
-        return f"{column.name} is {listed(levels)}"
+        return f"{column.name} = {listed(levels)}"
     if len(levels) <= most + 1:
         return f"{column.name} in {{{listed(levels)}}}"
     return f"{column.name} in {{{listed(levels[: int(most)])} and {len(levels) - most:,} more}}"
@@ -145,10 +143,4 @@ def _cut_text(column: Column, split: Split) -> str:
     """Write enough digits that the text divides the training rows as the cut does."""
     if column.kind == "date":
         return column.describe(split.cut)
-    texts = (format_number(split.cut, digits=digits) for digits in range(6, 17))
-    close = (text for text in texts if abs(float(text) - split.cut) < split.room / 2)
-    return _with_unit(column, next(close, repr(split.cut)))
-
-
-def _with_unit(column: Column, text: str) -> str:
-    return f"{text} days" if column.kind == "duration" else text
+    return column.with_unit(shortest_number(split.cut, split.room / 2, 6))

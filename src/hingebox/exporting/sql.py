@@ -1,7 +1,6 @@
 """A formula as one SQL query. Each layer of named values is a common table expression."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
@@ -23,6 +22,7 @@ from hingebox.exporting.expressions import (
 from hingebox.exporting.notation import Binding, Notation, Text
 from hingebox.exporting.program import Identifiers, Outputs, Step, order_steps, used_columns
 from hingebox.table.schema import Label, Schema
+from hingebox.text import sql_quoted
 from hingebox_reference.errors import InputError
 
 # SQLite's parser has a stack of 100, and each CASE within a CASE takes six places.
@@ -90,13 +90,13 @@ def write_sql(
     outputs: Outputs,
     schema: Schema,
     table: str = "input",
-    keep: Sequence[str] = (),
+    ids: Sequence[str] = (),
     dialect: str = "sqlite",
 ) -> str:
     if dialect not in DIALECTS:
         raise InputError(f"dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
     steps = order_steps(outputs.nodes, MAX_DEPTH)
-    kept = [keep] if isinstance(keep, str) else list(keep)
+    kept = [ids] if isinstance(ids, str) else list(ids)
     if dialect == "sqlite":
         _refuse_twins([schema.columns[at].name for at in used_columns(steps)])
     writer = _Sql(schema, steps, kept, DIALECTS[dialect])
@@ -137,18 +137,16 @@ def _indented(text: str) -> str:
 
 
 def _quoted(text: str, mark: str = '"') -> str:
-    if re.search("[\0\ud800-\udfff]", text):
-        raise InputError(f"{text!r} holds a character that SQL cannot write.")
-    return mark + text.replace(mark, mark * 2).replace("\n", BREAK) + mark
+    return sql_quoted(text, mark).replace("\n", BREAK)
 
 
 class _Sql(Notation):
     words: ClassVar[dict[object, str]] = {True: "TRUE", False: "FALSE", "and": "AND", "or": "OR"}
 
-    def __init__(self, schema: Schema, steps: list[Step], keep: list[str], dialect: Dialect):
+    def __init__(self, schema: Schema, steps: list[Step], kept: list[str], dialect: Dialect):
         new = Identifiers().new
         self.schema, self.steps, self.dialect = schema, steps, dialect
-        self.kept = {name: _quoted(new(f"kept {name}")) for name in keep}
+        self.kept = {name: _quoted(new(f"kept {name}")) for name in kept}
         self.inputs = {at: _quoted(new(schema.columns[at].name)) for at in used_columns(steps)}
         self.names = {step.target: _quoted(new(step.target.name)) for step in steps}
         categories = (at for at in self.inputs if schema.columns[at].levels)

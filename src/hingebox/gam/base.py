@@ -10,7 +10,7 @@ lazy from scipy.special import stdtrit
 from hingebox.estimator import Estimator
 from hingebox.gam.checks import check_model
 from hingebox.gam.requests import term_requests
-from hingebox.parameters import check_parameter, number
+from hingebox.parameters import CHANCE, check_parameter
 from hingebox.running import progress_bar, thread_count
 from hingebox.training import Training
 from hingebox_backends import load_backend
@@ -53,6 +53,10 @@ class BaseGAM(Estimator[GamModel]):
     def _check_record(self) -> None:
         check_model(self._record, self._schema)
 
+    def _parameter_to_save(self, name: str) -> Any:
+        value = super()._parameter_to_save(name)
+        return dict(value.items()) if name == "df" and hasattr(value, "items") else value
+
     @property
     def _sides(self) -> list[str]:
         """What each additive predictor stands for."""
@@ -67,7 +71,7 @@ class BaseGAM(Estimator[GamModel]):
     def term_names_(self) -> list[str]:
         """One term for each column, in order, and then one for each of `interactions`."""
         names = self._schema.names
-        return [" x ".join(names[at] for at in term.columns) for term in self._record.terms]
+        return [":".join(names[at] for at in term.columns) for term in self._record.terms]
 
     @property
     def intercept_(self) -> Any:
@@ -82,6 +86,10 @@ class BaseGAM(Estimator[GamModel]):
     @property
     def deviance_(self) -> float:
         return self._record.steps[-1].deviance
+
+    @property
+    def converged_(self) -> bool:
+        return self._record.converged
 
     @property
     def n_iter_(self) -> int:
@@ -136,7 +144,7 @@ class BaseGAM(Estimator[GamModel]):
         return max(self._schema.effective_rows - 1 - float(self._statistic("df").sum()), 1.0)
 
     def _half_width(self, level: float) -> float:
-        check_parameter("level", level, number(0.0, 1.0, "()"))
+        check_parameter("level", level, CHANCE)
         return float(stdtrit(min(self._residual_df, 1e10), (1 + level) / 2))
 
     def _bands(self, values: Floats, level: float) -> Floats:

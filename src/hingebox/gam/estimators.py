@@ -1,6 +1,5 @@
 """GAMRegressor and GAMClassifier (docs/gam.md)."""
 
-import math
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from hingebox.estimator import Classifier, Regressor
 from hingebox.gam.base import BaseGAM, gam_kernels
 from hingebox.gam.requests import SHARED_PARAMETERS
-from hingebox.parameters import Allowed, number, one_of
+from hingebox.parameters import EXTRAPOLATION, FAMILY, Allowed
 from hingebox.table.frames import aligned
 from hingebox.table.target import numeric_target
 from hingebox.training import Training, check_family
@@ -51,8 +50,8 @@ class GAMRegressor(Regressor, BaseGAM):
     """
 
     _allowed: ClassVar[dict[str, Allowed]] = SHARED_PARAMETERS | {
-        "family": one_of("gaussian", "poisson", "gamma"),
-        "extrapolation": number(0.0, math.inf, "[]"),
+        "family": FAMILY,
+        "extrapolation": EXTRAPOLATION,
     }
 
     def __init__(
@@ -91,6 +90,14 @@ class GAMRegressor(Regressor, BaseGAM):
     def predict_band(self, X: Any, level: float = 0.95, offset: Any = None) -> Floats:
         """Return rows by the two ends of a pointwise confidence band for the mean."""
         return self._means(self._predictor_band(self._encode(X), level), X, offset).T
+
+    def plot_residuals(
+        self, X: Any, y: Any, ax: Any = None, response: int = 0, *, offset: Any = None
+    ) -> Any:
+        """Draw the residuals of some rows against their predictions at their `offset`."""
+        if self._record.has_offset and offset is None:
+            raise InputError("This model was fitted with an offset. Pass these rows' as offset.")
+        return self._plot_residuals(self.predict(X, offset), X, y, ax, response)
 
     def _means(self, links: Floats, X: Any, offset: Any) -> Floats:
         family = self._record.family

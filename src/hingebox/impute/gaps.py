@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hingebox.parameters import COLUMNS, check_parameter, number
+from hingebox.parameters import CHANCE, COLUMNS, check_parameter
 from hingebox.table.frames import RawTable, aligned, as_array, is_from, view_table
 from hingebox.text import count_of
 from hingebox.training import read_training
@@ -42,7 +42,8 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
     raw = view_table(X)
     gaps = find_gaps(raw)
     kept = np.asarray(~gaps.any(axis=1))
-    y, sample_weight = _beside(y, X, "y"), _beside(sample_weight, X, "sample_weight")
+    y, is_one_weight = _beside(y, X, "y"), np.isscalar(sample_weight)
+    weights = sample_weight if is_one_weight else _beside(sample_weight, X, "sample_weight")
     if y is not None and len(kept):
         is_frame = is_from(y, "pandas", "DataFrame") or is_from(y, "polars", "DataFrame")
         responses = y if is_frame else as_array(y, "y").reshape(len(kept), -1)
@@ -56,19 +57,20 @@ def drop_incomplete(X: Any, y: Any = None, sample_weight: Any = None) -> Complet
             f"Every row has a gap, so none would be left. {cause}. Leave out a column, or keep "
             "the gaps: every estimator accepts them in X."
         )
-    return CompleteRows(_take(X, kept), _take(y, kept), _take(sample_weight, kept), kept)
+    weights = weights if is_one_weight else _take(weights, kept)
+    return CompleteRows(_take(X, kept), _take(y, kept), weights, kept)
 
 
-def gap_report(X: Any, *, level: float = 0.05, categorical_features: Any = None) -> GapReport:
+def gap_report(X: Any, *, alpha: float = 0.05, categorical_features: Any = None) -> GapReport:
     """Count a table's gaps and their patterns, and test whether the observed cells predict them.
 
     If cells are missing completely at random, the chance that any column is called predictable
-    is at most `level`.
+    is at most `alpha`.
     """
-    check_parameter("level", level, number(0.0, 1.0, "()"))
+    check_parameter("alpha", alpha, CHANCE)
     check_parameter("categorical_features", categorical_features, COLUMNS)
     training = read_training(X, None, None, "none", categorical_features)
-    return GapReport.of(training.schema.columns, training.table.values, level)
+    return GapReport.of(training.schema.columns, training.table.values, alpha)
 
 
 def find_gaps(raw: RawTable) -> Bools:
@@ -82,6 +84,8 @@ def find_gaps(raw: RawTable) -> Bools:
 
 
 def _beside(values: Any, X: Any, name: str) -> Any:
+    if np.isscalar(values):
+        raise InputError(f"{name} should have one value for each row, but is {values!r}.")
     if values is not None and len(values) != len(X):
         raise InputError(f"X has {len(X):,} rows, but {name} has {len(values):,}.")
     return aligned(values, X, name)

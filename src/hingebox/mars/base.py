@@ -1,6 +1,5 @@
 """What the MARS regressor and classifier share: settings, and the ways to read a model."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import combinations
@@ -13,7 +12,17 @@ lazy import pandas as pd
 
 from hingebox.estimator import Estimator
 from hingebox.mars.terms import NamedTerm, name_term
-from hingebox.parameters import COLUMNS, CV, FLAG, NONE, number, one_of, whole
+from hingebox.parameters import (
+    COLUMNS,
+    CV,
+    EXTRAPOLATION,
+    FLAG,
+    NONE,
+    check_parameter,
+    number,
+    one_of,
+    whole,
+)
 from hingebox.running import job_mapper, make_folds, progress_bar, thread_count
 from hingebox.table.frames import is_from
 from hingebox.table.inputs import column_positions
@@ -38,7 +47,7 @@ SHARED_PARAMETERS = {
     "minspan": NONE | whole(1),
     "endspan": NONE | whole(0),
     "thresh": NONE | number(0.0, 1.0, "[]"),
-    "extrapolation": number(0.0, math.inf, "[]"),
+    "extrapolation": EXTRAPOLATION,
     "linear_features": COLUMNS,
     "forbidden_interactions": COLUMNS,
     "new_variable_penalty": number(0.0),
@@ -120,6 +129,11 @@ class BaseMARS[Record: (MarsRegression, MarsClassification)](TransformerMixin, E
         return self._fit.model.gcv
 
     @property
+    def converged_(self) -> bool:
+        """Whether the GLM's coefficients settled; least squares always does."""
+        return self._record.converged
+
+    @property
     def rss_(self) -> float:
         return self._fit.model.rss
 
@@ -187,6 +201,7 @@ class BaseMARS[Record: (MarsRegression, MarsClassification)](TransformerMixin, E
 
     def plot_surfaces(self, pairs: Any = None, ax: Any = None, response: int = 0) -> Any:
         """Draw the prediction over pairs of inputs, by default all two-way interactions."""
+        check_parameter("response", response, whole(0, len(self._sides) - 1))
         chosen = [
             tuple(column_positions(self._schema.names, pair, "pairs")) for pair in pairs or ()
         ]

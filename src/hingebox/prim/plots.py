@@ -34,8 +34,7 @@ class _Axis:
 
     def __init__(self, x: Floats, column: Column, limit: Limit) -> None:
         self.column, self.limit, self.has_gaps = column, limit, bool(np.isnan(x).any())
-        self.names = [str(level) for level in column.levels]
-        self.names += ["False", "True"] if column.kind == "boolean" else []
+        self.names = [str(level) for level in column.labels]
         numbers = x[~np.isnan(x)]
         if self.names or not numbers.size:
             self.low, self.high, self.pad = 0.0, max(0.0, len(self.names) - 1.0), 0.45
@@ -78,7 +77,7 @@ class _Axis:
 def plot_pairs(box: Box, ax: Any, wanted: Any) -> Any:
     sample, columns = box._required_sample, box._study.columns
     search, limits = sample.search, {limit.column: limit for limit in box._limits}
-    places = column_positions([column.name for column in columns], wanted, "columns")
+    places = column_positions([column.name for column in columns], wanted, "features")
     if not places:
         places = sorted(limits, key=lambda at: quasi_p(search, box._limits, at))
         places = places[:MOST_PAIRED_COLUMNS]
