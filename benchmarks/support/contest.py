@@ -91,7 +91,7 @@ smooths <- function(options) reformulate(
 setTimeLimit(elapsed = {patience})
 tryCatch({{
   emit("fit", seconds(function() model <<- suppressWarnings({fit}), 0.3))
-  new <- data[sample(nrow(data), {n_new}, replace = TRUE), inputs]
+  new <- data[sample(nrow(data), {n_new}, replace = TRUE), inputs, drop = FALSE]
   setTimeLimit(elapsed = {patience})
   if (nrow(new)) emit("predict", seconds(function() {predict}, 0.3))
 }}, error = function(e) emit("error", utf8ToInt(conditionMessage(e))))

@@ -29,11 +29,11 @@ def pointer(array: NDArray[Any], c_type: str = "double") -> Any:
 
     cffi would reinterpret any buffer silently, so the element type is checked here.
     """
-    dtype, array_type = _ARRAY_TYPES[c_type]
-    if array.dtype != dtype or not array.flags.c_contiguous:
+    (dtype, array_type), flags = _ARRAY_TYPES[c_type], array.flags
+    if array.dtype != dtype or not flags.c_contiguous:
         raise TypeError(f"C needs a contiguous {dtype} array, not {array.dtype} {array.strides}")
     # An input that came over a network, as Dask sends them, may start at any byte.
-    return ffi.from_buffer(array_type, array if array.flags.aligned else array.copy())
+    return ffi.from_buffer(array_type, array if flags.aligned else array.copy())
 
 
 def table_pointer(values: Floats) -> Any:

@@ -29,7 +29,7 @@ def backfit(
     tie_tolerance: float,
 ) -> Backfit:
     """Sweep until one moves no more than `enough`, or than a share of all movement so far."""
-    residuals, total = quadratic.slopes.copy(), np.zeros_like(quadratic.slopes)
+    residuals, total = quadratic.slopes.copy(), np.zeros(quadratic.slopes.shape)
     coef = np.array([predictor.coef for predictor in predictors])
     information = np.array([predictor.information() for predictor in predictors])
     n_rows = max(len(total.T), round(predictors[0].scales.n_rows))

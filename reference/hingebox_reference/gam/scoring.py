@@ -29,6 +29,8 @@ SEARCH_MOVEMENT = 1.0
 # then chasing a separated outlier, and each turn of that chase magnifies rounding error.
 MATCH_MOVEMENT, MOST_RELAPSES = 1e-3, 3
 SWEEP_TOLERANCE, STEP_TOLERANCE, ROUGH_SHARE = 1e-10, 1e-8, 1e-2
+# A Gaussian search chooses as well from rougher fits; one for classes does not.
+SEARCH_SHARE = 0.1
 MAX_HALVINGS = 60
 
 
@@ -56,7 +58,7 @@ def local_scoring(
     least_scale = max(1e-3 * deviance, 1e-9 * response.n_rows * float(response.levels.max()))
     steps: list[Step] = []
     movements: list[float] = []
-    converged, matching = False, True
+    converged, matching, is_gaussian = False, True, response.name == "gaussian"
     while len(steps) < max_steps and not converged:
         quadratic = response.quadratic(values)
         if not (steps and response.has_fixed_weights):
@@ -70,8 +72,7 @@ def local_scoring(
             predictor.begin_step(price)
 
         scale = max(deviance, least_scale)
-        is_exact = response.name == "gaussian" and not searching
-        share = 0.0 if is_exact else ROUGH_SHARE
+        share = ROUGH_SHARE if not is_gaussian else SEARCH_SHARE if searching else 0.0
         before = [predictor.coef.copy() for predictor in predictors]
         ties = tie_tolerance(scale, response.null_deviance)
         fit = backfit(predictors, quadratic, SWEEP_TOLERANCE * scale, share, ties)
@@ -84,10 +85,10 @@ def local_scoring(
         steps.append(Step(halvings, deviance * response.unit**2))
         progress(len(steps), max_steps)
 
-        is_still = fit.settled if is_exact else fit.movement <= STEP_TOLERANCE * scale
-        converged = is_still and not halvings and (price is not None or not searching)
         if price is not None:
             searching = fit.movement > SEARCH_MOVEMENT * price and len(steps) < SEARCH_STEPS
+        is_still = fit.settled if is_gaussian else fit.movement <= STEP_TOLERANCE * scale
+        converged = is_still and not halvings and not searching
         movements.append(fit.movement)
         matching = (
             matching and len(steps) < SEARCH_STEPS and (searching or not _is_chase(movements))

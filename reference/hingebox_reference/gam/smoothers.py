@@ -72,7 +72,7 @@ def even_spectrum(batch: Batch, level: float) -> Spectrum:
     if batch.basis is None:
         return Spectrum(level * batch.squares)
     n_terms, size = batch.squares.shape
-    rotation = np.broadcast_to(np.eye(size), (n_terms, size, size))
+    rotation = np.eye(size)[None].repeat(n_terms, axis=0)
     directions = np.ascontiguousarray(batch.basis[..., 2:].mT)
     return Spectrum(level * batch.squares, rotation, np.zeros((n_terms, 2, size)), directions)
 

@@ -39,7 +39,7 @@ class Gaussian:
         return _row_sums((y - predictor) ** 2)
 
     def derivatives(self, y: Floats, predictor: Floats) -> tuple[Floats, Floats]:
-        return y - predictor, np.ones_like(y)
+        return y - predictor, np.ones(y.shape)
 
 
 class _LogLink:
@@ -121,5 +121,5 @@ def between_classes(n_scores: int) -> Floats:
 
 
 def _row_sums(values: Floats) -> Floats:
-    sums: Floats = np.einsum("ik->i", values)
+    sums: Floats = values[:, 0] if values.shape[1] == 1 else np.einsum("ik->i", values)
     return sums
