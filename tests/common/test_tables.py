@@ -168,3 +168,13 @@ def test_polars_text_with_a_stray_word_is_refused_unless_it_is_categorical(n_row
         MARSRegressor().fit(frame, y)
     model = MARSRegressor().fit(frame.cast(pl.Categorical), y)
     assert len(model.schema_.columns[0].levels) == 51
+
+
+@pytest.mark.parametrize("rows", [[0], [1], [2], [3], [4], [0, 1, 2, 3, 4]])
+def test_an_array_of_objects_is_encoded_as_its_frame_would_be(rows):
+    trained = pd.DataFrame({0: [1.5, 2.0, 3.0], 1: ["nan", "b", "None"], 2: ["1", "x", "x"]})
+    new = [[0.5, "b", 1.0], [NAN, NAN, "x"], [None, None, NAN], [2, "new", 1], ["4", "nan", "1"]]
+    expected = np.array([[0.5, 1, 0], [NAN, NAN, 1], [NAN] * 3, [2, NAN, 0], [4, 2, 0]])
+    schema, cells = read(trained).schema, np.array(new, dtype=object)[rows]
+    for given in (cells, pd.DataFrame(cells)):
+        np.testing.assert_array_equal(encode_table(schema, given, "It"), expected[rows])

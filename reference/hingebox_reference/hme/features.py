@@ -82,9 +82,10 @@ def design(features: Features, values: Floats) -> Floats:
     result[0], body = 1.0, result[1:]
     values.T.take(columns, axis=0, out=body, mode="clip")  # the default mode would buffer
     gaps = np.isnan(body)
-    for at in np.flatnonzero(levels != VALUE):
-        body[at] = gaps[at] if levels[at] == GAP else body[at] == levels[at]
-        gaps[at] &= levels[at] != GAP
+    if (levels != VALUE).any():
+        by_row = levels[:, None]
+        np.copyto(body, np.where(by_row == GAP, gaps, body == by_row), where=by_row != VALUE)
+        gaps &= by_row != GAP
     body -= centres[:, None]
     body /= scales[:, None]
     np.copyto(body, 0.0, where=gaps)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
 from hingebox.table.schema import Column, ColumnKind, Label
@@ -64,6 +65,19 @@ def encode_column(column: Column, cells: pd.Series[Any]) -> Floats:
     if cells.dtype.kind not in "biuf":
         cells = _converted(column, cells, pd.to_numeric(cells.astype(object), errors="coerce"))
     return cells.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def encode_objects(column: Column, cells: NDArray[np.object_]) -> Floats | None:
+    """Encode plain floats or text without a Series, which costs more than a few rows do."""
+    inferred = infer_dtype(cells, skipna=False)
+    if (column.kind, inferred) == ("number", "floating"):
+        return cells.astype(np.float64)
+    if (column.kind, inferred, len(cells)) == ("category", "string", 1):
+        return _level_numbers(column, slice(1), [as_label(cells[0])])
+    if column.kind == "category" and infer_dtype(cells) in ("string", "floating", "empty"):
+        codes, found = pd.factorize(cells)
+        return _level_numbers(column, codes, [as_label(value) for value in found.tolist()])
+    return None
 
 
 def _holds_plain_numbers(cells: pd.Series[Any]) -> bool:

@@ -11,7 +11,7 @@ from hingebox.table.schema import Column, Schema, find_column
 from hingebox_reference.arrays import MAX_MAGNITUDE, Bools, Floats, Table
 from hingebox_reference.blocks import row_slices
 from hingebox_reference.errors import InputError
-lazy from hingebox.table.columns import encode_column, learn_column
+lazy from hingebox.table.columns import encode_column, encode_objects, learn_column
 
 # This many cells stay in cache between two passes, or while they are transposed.
 CELLS_PER_BLOCK = 65_536
@@ -53,9 +53,16 @@ def encode_table(schema: Schema, X: Any, owner: str) -> Floats:
     else:
         values = np.empty((raw.shape[0], len(columns)), order="F")
         for at, column in enumerate(columns):
-            values[:, at] = encode_column(column, raw.column(positions[at] if positions else at))
+            values[:, at] = _encoded(column, raw, positions[at] if positions else at)
     check_magnitudes(values, (f"Column {column.name!r}" for column in columns))
     return values
+
+
+def _encoded(column: Column, raw: RawTable, position: int) -> Floats:
+    is_objects = isinstance(raw.source, np.ndarray) and raw.source.dtype == object
+    if is_objects and (values := encode_objects(column, raw.source[:, position])) is not None:
+        return values
+    return encode_column(column, raw.column(position))
 
 
 def column_positions(names: list[str], wanted: Any, purpose: str) -> list[int]:
