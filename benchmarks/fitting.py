@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 lazy from matplotlib.figure import Figure
 
-from benchmarks.support.contest import ENTRANTS, has_classes, peer_times, table
+from benchmarks.support.contest import ENTRANTS, has_classes, peer_time, table
 from benchmarks.support.measure import duration, print_table, seconds
 from hingebox.plotting import MUTED, series_colours
 
@@ -36,7 +36,7 @@ def rows(method: str) -> Iterator[list[object]]:
         if n_rows * n_columns <= MOST_REFERENCE_CELLS:
             with patch.dict(os.environ, HINGEBOX_BACKEND="reference"):
                 reference = duration(seconds(fit, 0.1, 1))
-        name, theirs = peer_times(method, X, y).get("fit", ("", 0.0))
+        theirs, name = peer_time(method, X, y) or (0.0, "")
         peer = (
             [f"{duration(theirs)} ({name})", f"{theirs / ours:.1f}"] if name else ["none ran", ""]
         )

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import IterativeImputer
 
+from benchmarks.support.dummies import level_columns, with_dummies
 from benchmarks.support.measure import print_table
 from benchmarks.support.real import CLASSIFICATION, HELD_OUT, REGRESSION, Source, real_tables
 from hingebox.impute.estimators import Imputer
@@ -40,16 +41,11 @@ def hide(frame: pd.DataFrame) -> pd.DataFrame:
 def peer_fill(gappy: pd.DataFrame) -> pd.DataFrame:
     """Give the peer each level but the first as a 0/1 column, and take the highest score."""
     filled = gappy.select_dtypes("number")
-    coded = {
-        name: pd.get_dummies(cells, dtype=float).where(cells.notna(), axis=0)
-        for name, cells in gappy.drop(columns=filled.columns).items()
-    }
-    dummies = [levels.iloc[:, 1:] for levels in coded.values()]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        numbers = IterativeImputer().fit_transform(np.hstack([filled, *dummies]))
+        numbers = IterativeImputer().fit_transform(with_dummies(gappy))
     first = filled.shape[1]
     filled = pd.DataFrame(numbers[:, :first], gappy.index, filled.columns)
-    for name, levels in coded.items():
+    for name, levels in level_columns(gappy).items():
         scores = numbers[:, first : first + levels.shape[1] - 1]
         filled[name] = levels.columns[np.column_stack([1 - scores.sum(axis=1), scores]).argmax(1)]
         first += scores.shape[1]

@@ -15,7 +15,7 @@ import polars as pl
 from matplotlib import pyplot
 
 import hingebox
-from benchmarks.support.contest import ENTRANTS, peer_times, table
+from benchmarks.support.contest import ENTRANTS, peer_time, table
 from benchmarks.support.measure import command_seconds, duration, print_table, seconds
 from benchmarks.support.r import as_frame
 from hingebox.plotting import figure_of
@@ -31,6 +31,7 @@ TABLES = [
 ]
 # A batch is a million rows of ten columns. The peers and the reference get a tenth of one.
 BATCH_CELLS, SLOW_SHARE = 10_000_000, 10
+MOST_FLEXMIX_ROWS = 10_000
 WAYS: dict[str, Callable[[Any], Any]] = {
     "polars": pl.from_pandas,
     "pandas": lambda frame: frame,
@@ -65,8 +66,9 @@ def fits_and_predictions(method: str, model: Any, X: Any, y: Floats) -> dict[str
     convert = WAYS["array" if isinstance(X, np.ndarray) else "pandas"]
     model.fit(convert(frame), y)
     some = convert(batch[: len(batch) // SLOW_SHARE])
-    if peer := peer_times(method, X, y, len(some)).get("predict"):
-        times[RATIO] = f"{peer[1] / seconds(partial(apply, some), 0.2):.1f}"
+    shared = some[:MOST_FLEXMIX_ROWS] if method == "hme" else some
+    if peer := peer_time(method, X, y, len(shared)):
+        times[RATIO] = f"{peer[0] / seconds(partial(apply, shared), 0.2):.1f}"
     with patch.dict(os.environ, HINGEBOX_BACKEND="reference"):
         times["predict a tenth of a batch, reference"] = timed(partial(apply, some))
     return times

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.impute import IterativeImputer
 
 import hingebox
+from benchmarks.support.dummies import with_dummies
 from benchmarks.support.measure import seconds
 from benchmarks.support.prim_peers import run_peer
 from benchmarks.support.r import as_frame, run_r
@@ -56,7 +57,7 @@ _RPART = Peer("rpart", "rpart", "rpart(y ~ ., data{classes})", ", method = 'clas
 _FLEXMIX = Peer(
     "flexmix, one start",
     "flexmix",
-    "flexmix(reformulate(inputs, 'y'), data, k = 4, "
+    "flexmix(reformulate(inputs, 'y'), data, k = 4, control = control, "
     "concomitant = FLXPmultinom(reformulate(inputs)){classes})",
     ", model = FLXMRglm(cbind(y, 1 - y) ~ ., family = 'binomial')",
     "predict(model, new, aggregate = TRUE)",
@@ -83,16 +84,21 @@ ENTRANTS = {
 
 _SCRIPT = """
 suppressMessages(library({packages}))
-set.seed(0)
 inputs <- setdiff(names(data), "y")
 n_values <- sapply(data[inputs], function(x) if (is.numeric(x)) length(unique(na.omit(x))) else 0)
 smooths <- function(options) reformulate(
   ifelse(n_values > 3, paste0("s(", inputs, options, ")"), inputs), "y", env = globalenv())
-setTimeLimit(elapsed = {patience})
+fit <- function() {{
+  set.seed(0)
+  model <<- suppressWarnings({fit})
+}}
+set.seed(0)
+new <- data[sample(nrow(data), {n_new}, replace = TRUE), inputs, drop = FALSE]
+# A model that is only to predict need not converge, and may take longer.
+control <- if (nrow(new)) list(iter.max = 3, minprior = 0)
+setTimeLimit(elapsed = if (nrow(new)) 6 * {patience} else {patience})
 tryCatch({{
-  emit("fit", seconds(function() model <<- suppressWarnings({fit}), 0.3))
-  new <- data[sample(nrow(data), {n_new}, replace = TRUE), inputs, drop = FALSE]
-  setTimeLimit(elapsed = {patience})
+  if (nrow(new)) fit() else emit("fit", seconds(fit, 0.3))
   if (nrow(new)) emit("predict", seconds(function() {predict}, 0.3))
 }}, error = function(e) emit("error", utf8ToInt(conditionMessage(e))))
 """
@@ -104,12 +110,12 @@ def has_classes(y: Floats) -> bool:
     return bool(np.isin(y, (0, 1)).all())
 
 
-def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tuple[str, float]]:
-    """Return the fastest peer and its time, for "fit" and "predict"; absent if all of them fail.
+def peer_time(method: str, X: Any, y: Floats, n_new: int = 0) -> tuple[float, str] | None:
+    """Return the fastest peer and its time to fit, or to predict `n_new` rows; None if all fail.
 
     Why a peer failed goes to standard error.
     """
-    times: dict[str, list[tuple[float, str]]] = {"fit": [], "predict": []}
+    times: list[tuple[float, str]] = []
     for peer in ENTRANTS[method].peers:
         if (classes := peer.for_classes if has_classes(y) else "") is None:
             continue
@@ -118,25 +124,16 @@ def peer_times(method: str, X: Any, y: Floats, n_new: int = 0) -> dict[str, tupl
         found = run_r(script, data=as_frame(X, y=y))
         if (error := found.pop("error", None)) is not None:
             print(f"{peer.name} on {X.shape}: {bytes(error.astype(np.uint8))!r}", file=sys.stderr)
-        for call, elapsed in found.items():
-            times[call].append((float(elapsed[0]), peer.name))
-    if method == "prim" and (box := run_peer("platypus", [as_frame(X, y=y > y.mean())])[0]):
-        times["fit"].append((box["seconds"], "Platypus, one box"))
+        times += [(float(elapsed[0]), peer.name) for elapsed in found.values()]
+    if method == "prim" and not n_new:
+        boxes = run_peer("platypus", [as_frame(X, y=y > y.mean())])
+        times += [(box["seconds"], "Platypus, one box") for box in boxes if box]
     if method.startswith("impute"):
-        imputer, numbers = IterativeImputer(), _as_numbers(X)
-        new = numbers[np.arange(n_new) % len(X)]
-        calls = {"fit": partial(imputer.fit, numbers), "predict": partial(imputer.transform, new)}
-        for call in list(calls)[: 1 + bool(n_new)]:
-            times[call].append((seconds(calls[call], 0.3, 1), "IterativeImputer"))
-    return {call: min(found)[::-1] for call, found in times.items() if found}
-
-
-def _as_numbers(X: Any) -> Floats:
-    """Number the levels, which is the least work that the peer can be given."""
-    frame = as_frame(X)
-    for name in frame.select_dtypes("category"):
-        frame[name] = frame[name].cat.codes.where(frame[name].notna())
-    return frame.to_numpy(np.float64)
+        numbers = with_dummies(as_frame(X))
+        imputer, new = IterativeImputer().fit(numbers), numbers[np.arange(n_new) % len(X)]
+        call = partial(imputer.transform, new) if n_new else partial(imputer.fit, numbers)
+        times.append((seconds(call, 0.3, 1), "IterativeImputer"))
+    return min(times, default=None)
 
 
 def table(kind: str, n_rows: int, n_columns: int, with_gaps: bool = False) -> tuple[Any, Floats]:

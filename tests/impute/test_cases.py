@@ -213,3 +213,9 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(memory, "memory_limit", lambda: 10_000)
     with pytest.raises(MemoryError, match="'mean' or 'median'"):
         Imputer("linear").fit(related())
+
+
+def test_many_columns_of_noise_seldom_look_curved():
+    random = np.random.default_rng(0)
+    X = np.where(random.random((600, 90)) < 0.1, np.nan, random.normal(size=(600, 90)))
+    assert Imputer().fit(X).column_table()["mars_error"].notna().sum() <= 4

@@ -59,7 +59,7 @@ def predict(model: HmeModel, values: Floats) -> Floats:
     if model.is_classes:
         return mixed.clip(max=1.0)
     centres, scales, floors, ceilings = model.responses
-    means: Floats = (centres + scales * mixed).clip(floors, ceilings)
+    means: Floats = np.minimum(np.maximum(centres + scales * mixed, floors), ceilings)
     return means
 
 
@@ -108,5 +108,5 @@ def _in_blocks(model: HmeModel, values: Floats, job: Callable[[Floats, slice], F
     step = max(256, CELLS_PER_BLOCK // max(model.parameters.experts.shape))
     blocks = row_slices(len(values) or 1, step)
     results = [job(design(model.features, values[rows]), rows) for rows in blocks]
-    joined = np.concatenate(results, axis=-1)
+    joined = results[0] if len(results) == 1 else np.concatenate(results, axis=-1)
     return joined.transpose(-1, *range(joined.ndim - 1))

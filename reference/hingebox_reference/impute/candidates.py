@@ -26,6 +26,7 @@ from hingebox_reference.mars.model import MarsModel, predict
 
 # In standard errors. There are many waves and one local fill, so a wave needs more.
 LOCAL_EVIDENCE, WAVE_EVIDENCE = 2.0, 3.5
+WAVE_ODDS = 10
 MOST_INPUTS = 4
 MAX_DEGREE, MAX_TERMS = 1, 7
 
@@ -75,7 +76,7 @@ def try_column(
 
     residuals, is_odd = truth - straight, held_out.is_odd[seen]
     by_waves = wave_evidence(coding, column, held_out.waves.take(seen, axis=0), residuals, counts)
-    has_wave, lesson, hinges = bool(by_waves.max() > WAVE_EVIDENCE), None, None
+    has_wave, lesson, hinges = bool(by_waves.max() > _wave_bar(held_out.waves)), None, None
     is_curved = has_wave or local_evidence(residuals, bent - straight, counts) > LOCAL_EVIDENCE
     if is_curved and is_odd.any() and not is_odd.all():
         inputs = _closest(coding, column, np.maximum(correlations[column], by_waves / tested**0.5))
@@ -94,6 +95,11 @@ def try_column(
         tree = fit_tree(lesson, kernels.cart) if weights[CART] else None
         model = ColumnModel(column, lesson.inputs, tree, hinges if weights[MARS:].any() else None)
     return Trial(tested, products, weights, is_curved, model)
+
+
+def _wave_bar(waves: Floats) -> float:
+    """Among more waves, chance alone gives stronger evidence."""
+    return max(WAVE_EVIDENCE, math.sqrt(2.0 * math.log(max(1, WAVE_ODDS * waves.shape[1]))))
 
 
 def _fill_each(models: Sequence[Mixture], parts: list[Floats], kernels: ImputeKernels) -> Floats:

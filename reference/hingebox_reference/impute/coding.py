@@ -53,7 +53,6 @@ class Coding:
         self.blocks = [slice(*ends) for ends in pairwise([0, *accumulate(widths)])]
         self.modelled = [column for column, width in enumerate(widths) if width]
         self.unmodelled = [column for column, width in enumerate(widths) if not width]
-        self.ranks: Ints = np.searchsorted(self.modelled, np.arange(len(columns)))
         self.owners: Ints = np.repeat(np.arange(len(columns)), widths)
         self.categorical = [column for column, facts in enumerate(columns) if facts.levels]
         # The rare levels of a column make one more class.
@@ -88,9 +87,9 @@ class Coding:
             points /= self.units
         points.clip(-FARTHEST, FARTHEST, out=points)
         for column in self.categorical:
-            x = values[:, [column]]
-            is_level = x == self.columns[column].levels
-            points[:, self.blocks[column]] = np.where(np.isnan(x), np.nan, is_level)
+            x, own = values[:, column], points[:, self.blocks[column]]
+            own[:] = x[:, None] == self.columns[column].levels
+            own[np.isnan(x)] = np.nan
 
     def clipped(self, coordinates: Floats, places: slice | Ints) -> Floats:
         inside: Floats = np.fmax(coordinates, self.floors[places])

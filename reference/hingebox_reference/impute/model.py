@@ -102,11 +102,14 @@ def _blended(
     filled[rows] = kernels.impute.fill(member.mixtures, points.take(rows, axis=0))
     total += weights[:, LOCAL][places] * coding.clipped(filled.take(gaps.flat), places)
 
-    inputs = coding.inputs(filled, coding.modelled).values.T
+    if not member.models:
+        return total
+    used = sorted({column for one in member.models for column in one.inputs})
+    inputs = coding.inputs(filled, used).values.T
     for one in member.models:
         block = coding.blocks[one.column]
         if (rows := gaps.rows_of(block)).size:
-            values = inputs.take(coding.ranks.take(one.inputs), axis=0).take(rows, axis=1).T
+            values = inputs.take([*map(used.index, one.inputs)], axis=0).take(rows, axis=1).T
             for name, predicted in model_predictions(one, values, kernels).items():
                 share = weights[block.start, CANDIDATES.index(name)]
                 total[gaps.span(block)] += share * predicted.ravel("F")

@@ -165,7 +165,14 @@ def _filled_pandas(raw: RawTable, positions: list[int], fills: Fills) -> Any:
 
 
 def _filled_series(cells: pd.Series[Any], rows: Ints, values: NDArray[Any]) -> pd.Series[Any]:
-    new, dtype = _like(cells, pd.Series(values)), cells.dtype
+    dtype = cells.dtype
+    if isinstance(dtype, pd.CategoricalDtype) and values.dtype == object:
+        found = dtype.categories.get_indexer(pd.Index(values, dtype=object))
+        if found.min() >= 0:
+            codes = cells.cat.codes.to_numpy(copy=True)
+            codes[rows] = found
+            return pd.Series(pd.Categorical.from_codes(codes, dtype=dtype), cells.index)
+    new = _like(cells, pd.Series(values))
     if isinstance(dtype, pd.CategoricalDtype):
         cells = cells.cat.add_categories(new[~new.isin(dtype.categories)].unique())
         new = new.astype(cells.dtype)

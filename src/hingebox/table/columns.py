@@ -15,6 +15,7 @@ from hingebox_reference.errors import InputError
 # A text column with more different numbers than this, and few words, is a damaged number column.
 NUMBERS_THAT_ARE_NOT_CODES = 20
 
+_ONE_CELL: dict[type, str] = {float: "floating", np.float64: "floating", str: "string"}
 _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(["floating", "integer", "mixed-integer-float", "decimal", "empty"], "number"),
     **dict.fromkeys(["datetime64", "datetime", "date", "period"], "date"),
@@ -69,7 +70,7 @@ def encode_column(column: Column, cells: pd.Series[Any]) -> Floats:
 
 def encode_objects(column: Column, cells: NDArray[np.object_]) -> Floats | None:
     """Encode plain floats or text without a Series, which costs more than a few rows do."""
-    inferred = infer_dtype(cells, skipna=False)
+    inferred = _ONE_CELL.get(type(cells[0])) if len(cells) == 1 else infer_dtype(cells, False)
     if (column.kind, inferred) == ("number", "floating"):
         return cells.astype(np.float64)
     if (column.kind, inferred, len(cells)) == ("category", "string", 1):
