@@ -51,6 +51,7 @@ MISTAKES = {
     "9 clusters": wrapped(
         candidates, "_as_if_left_out", lambda f, x, m, k: f(x, replace(m, rss=0.0), k)
     ),
+    "many waves": (candidates, "WAVE_ODDS", 0),
     "cart": (chained, "LEAST_PROGRESS", 0.0),
     "cart with levels": wrapped(coding, "first_highest_by_row", lambda f, s, tie: f(-s, tie)),
     "many inputs": wrapped(candidates, "_closest", lambda f, *a: f(*a[:2], -a[2])),

@@ -157,6 +157,10 @@ def _model_cases() -> Iterator[Described[Inputs]]:
     coded = np.column_stack([np.arange(220) % 24, np.arange(220) % 24 // 5 + _curved(220)[:, 0]])
     wide = _inputs(coded, "auto", {0: 24}, 9)
     yield "wide mixture", "I9", "over 8 clusters past 24 coordinates", wide
+    random = np.random.default_rng(1)
+    noise = np.round(random.normal(size=(70, 24)), 1)
+    noise[random.random(noise.shape) < 0.03] = GAP
+    yield "many waves", "I10", "a bar that does not rise with the waves", _inputs(noise, "auto")
 
 
 def generate(random: np.random.Generator) -> Inputs:
