@@ -56,7 +56,7 @@ def fits_and_predictions(method: str, model: Any, X: Any, y: Floats) -> dict[str
     model.fit(X, y)  # the first fit also imports
     for way, convert in WAYS.items():
         times[f"fit, {way}"] = timed(partial(model.fit, convert(frame), y))
-        row = convert(frame.iloc[[frame.isna().any(axis=1).argmax()]])
+        row = convert(frame.iloc[[int(frame.isna().any(axis=1).argmax())]])
         times[f"predict 1 row, {way}"] = timed(partial(apply, row))
         times[f"predict a batch, {way}"] = timed(partial(apply, convert(batch)))
     if method == "mars":

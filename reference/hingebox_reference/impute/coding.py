@@ -93,7 +93,8 @@ class Coding:
 
     def clipped(self, coordinates: Floats, places: slice | Ints) -> Floats:
         inside: Floats = np.fmax(coordinates, self.floors[places])
-        return np.fmin(inside, self.ceilings[places], out=inside)
+        np.fmin(inside, self.ceilings[places], out=inside)
+        return inside
 
     def cells(self, gaps: Gaps, coordinates: Floats) -> Floats:
         """Return the cell that each gap's coordinates stand for: in range, and of its kind."""
