@@ -1,9 +1,8 @@
-"""Mixtures beside R's flexmix and beside the reference, and how their time grows."""
+"""Mixtures beside R's flexmix and beside the reference."""
 
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
-from itertools import product, starmap
+from itertools import starmap
 
 import numpy as np
 
@@ -112,19 +111,6 @@ def passes() -> Iterator[list[object]]:
         yield [name, duration(c), duration(numpy), f"{numpy / c:.1f}"]
 
 
-def growth() -> Iterator[list[object]]:
-    for model, n_rows in product([HMERegressor(), HMEClassifier()], [100_000, 1_000_000]):
-        X, y, _, _ = planted(n_rows, 10, seed=1)
-        fit = partial(model.fit, X, y > 0 if isinstance(model, HMEClassifier) else y)
-        elapsed = seconds(fit, 0.5, least=1)
-        tracemalloc.start()
-        fit()
-        peak = f"{tracemalloc.get_traced_memory()[1] / 2**20:.0f} MiB"
-        tracemalloc.stop()
-        row = seconds(partial(model.predict, X[:1]), 0.05)
-        yield [f"{model}, {n_rows:,} x 10", duration(elapsed), peak, duration(row)]
-
-
 def main() -> None:
     fits = ["Same start and model", "Defaults, one start", "Defaults"]
     header = ["Data", "flexmix", *fits, "Log-likelihood, ours / flexmix's", "Predict"]
@@ -133,4 +119,3 @@ def main() -> None:
     print_table(["Data", "flexmix", "Default classifier", "Ratio"], rows)
     print_table(["Table", "Rows", "Features", "Classes", "Default classifier"], wide_classifiers())
     print_table(["One pass, branching (2, 2)", "C", "Reference", "Ratio"], passes())
-    print_table(["Data", "Default fit", "Peak of arrays", "Predict one row"], growth())

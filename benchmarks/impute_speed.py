@@ -47,6 +47,13 @@ def timed(call: Callable[[Any], object], given: Any) -> float:
     return seconds(partial(call, given), 0.1, 1)
 
 
+def times_faster(ours: Any, peer: Any, call: str, given: Any) -> float:
+    """Time the two in turn, so that a slow spell of the machine falls on both."""
+    calls = [partial(getattr(imputer, call), given) for imputer in (ours, peer)]
+    own, theirs = np.transpose([[seconds(one, 0.0, 1) for one in calls] for _ in range(5)])
+    return round(float(np.median(theirs / own)), 1)
+
+
 def mice(X: Floats, method: str) -> float:
     """Time one completed table."""
     call = f'mice::mice(d, m = 1, method = "{method}", printFlag = FALSE)'
@@ -79,9 +86,14 @@ def real_fits() -> None:
     rows = []
     for name, frame in complete_tables(REGRESSION + CLASSIFICATION):
         X, peer = hide(plain_numbers(frame)).to_numpy(), IterativeImputer()
-        ratio = timed(peer.fit_transform, X) / timed(Imputer().fit_transform, X)
-        rows.append([round(ratio, 1), name, "{:,} x {}".format(*X.shape), peer.n_iter_])
-    print_table(["auto, times faster", "numbers of", "size", "the peer's rounds"], sorted(rows))
+        ours, new = Imputer(), X[np.random.default_rng(0).integers(len(X), size=10**6 // len(X.T))]
+        ratios = (
+            times_faster(ours, peer, "fit_transform", X),
+            times_faster(ours, peer, "transform", new),
+        )
+        rows.append([*ratios, name, "{:,} x {}".format(*X.shape), peer.n_iter_])
+    header = ["auto's fit, times faster", "its transform of a million cells"]
+    print_table([*header, "numbers of", "size", "the peer's rounds"], sorted(rows))
 
 
 def transforms() -> None:

@@ -1,4 +1,4 @@
-"""PRIM's speed beside Platypus PRIM's `find_box`, and its growth with the rows."""
+"""PRIM's speed beside Platypus PRIM's `find_box`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -38,17 +38,6 @@ def beside_platypus() -> Iterator[list[str]]:
         yield [f"{n_rows:,} x 10, {kind}", duration(peer["seconds"]), *cells]
 
 
-def growth() -> Iterator[list[str]]:
-    for n_rows in (100_000, 1_000_000):
-        frame, y = planted(n_rows)
-        X, model = np.ascontiguousarray(frame), PRIMClassifier()
-        calls = partial(one_trajectory, frame, y), partial(model.fit, X, y)
-        fitting = [seconds(call, 0.3) for call in calls]
-        predicting = [seconds(partial(model.predict, rows), 0.1) for rows in (X, X[:1])]
-        yield [f"{n_rows:,}", *map(duration, fitting + predicting)]
-
-
 def main() -> None:
     header = ["Table", "Platypus", "`peel(cv=None).table`", "`PRIMClassifier().fit`"]
     print_table(header, beside_platypus())
-    print_table(["Rows", "One trajectory", "Fit", "Predict all", "Predict one row"], growth())
