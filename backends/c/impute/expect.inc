@@ -176,7 +176,7 @@ STEP HB_ISA(normalise)(clusters all) {
 /* Leave each cluster's shares and conditional means in its group, and add to the tile's fills. */
 STEP HB_ISA(fill)(clusters all, tile *t, int64_t side) {
     for (group *g = all.first; g < all.end && t->has_new_gaps; g++) HB_ISA(factorize)(g, t, side);
-    cell density[TILE] = {0};
+    cell density[TILE];
 #if HB_WIDTH > 1
     if (t->has_new_gaps) HB_ISA(find_determinants)(all, t->n_gaps);
     for (group *g = all.first; g < all.end; g++) {
@@ -192,6 +192,7 @@ STEP HB_ISA(fill)(clusters all, tile *t, int64_t side) {
         t->fills[i][r] += lanes_sum(sum);
     }
 #else
+    EACH_ROW density[r] = 0.0;
     HB_ISA(solve)(all.first, t, side, density);
     EACH_ROW all.first->shares[r] = 1.0;
     for (int64_t i = 0; i < t->n_gaps; i++) EACH_ROW t->fills[i][r] += all.first->x[i][r];
