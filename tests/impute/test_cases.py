@@ -219,3 +219,13 @@ def test_many_columns_of_noise_seldom_look_curved():
     random = np.random.default_rng(0)
     X = np.where(random.random((600, 90)) < 0.1, np.nan, random.normal(size=(600, 90)))
     assert Imputer().fit(X).column_table()["mars_error"].notna().sum() <= 4
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_light_far_rows_among_huge_counts_are_filled(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(100, 1)) * random.normal(size=4)
+    weights = np.round(10.0 ** random.uniform(0, 12, 100))
+    X[:12], weights[:12] = X[:12] * 1e7, 3.0
+    X[random.random(X.shape) < 0.2] = np.nan
+    assert np.isfinite(Imputer().fit(X, sample_weight=weights).transform(X)).all()

@@ -22,6 +22,8 @@ N_PASSES, N_FINAL_PASSES = 4, 2
 PRIOR_ROWS = 0.15
 # Without this variance, a cluster that has one level only would shut out every row of another.
 LEVEL_BLUR = 0.05
+# Of a cluster's mean square. Far out, rounding could otherwise leave a negative variance.
+FAR_BLUR = 1e-10
 
 
 class FoldModels(NamedTuple):
@@ -53,7 +55,7 @@ def fit_fold(
     filled = kernels.fill([linear], rows)
     anchors = filled[np.searchsorted(running, draws * running[-1], side="right")]
     spheres = Mixture(np.zeros(len(draws)), anchors, np.tile(np.eye(width), (len(draws), 1, 1)))
-    blur = np.diag(np.where(coding.is_level, LEVEL_BLUR, JITTER))
+    blur = np.where(coding.is_level, LEVEL_BLUR, JITTER)
     improve = partial(_improve, PRIOR_ROWS * kernels.invert(linear.precisions)[0], blur, kernels)
     # Spheres would fill gaps badly, so the first pass takes the linear fills as observed.
     mixture = improve(improve(spheres, filled, counts, 1), rows, counts, N_PASSES - 1)
@@ -75,5 +77,7 @@ def _improve(
         moments = kernels.moments(mixture, points, weights)[1]
         counts, means, products = centred(moments[whole_rows(moments[:, -1, -1]) >= FEWEST_ROWS])
         covariances = (products + prior) / (counts + PRIOR_ROWS)[:, None, None]
-        mixture = gaussians(counts, means, covariances + blur, kernels)
+        variances = np.einsum("cii->ci", covariances)  # a view
+        variances += np.maximum(blur, FAR_BLUR * (means**2 + variances))
+        mixture = gaussians(counts, means, covariances, kernels)
     return mixture
