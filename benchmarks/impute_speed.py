@@ -21,7 +21,7 @@ from benchmarks.impute_accuracy import (  # type: ignore[attr-defined]
     hide,
     plain_numbers,
 )
-from benchmarks.support.measure import duration, print_table, seconds
+from benchmarks.support.measure import duration, print_table, seconds, seconds_in_turn
 from benchmarks.support.r import as_frame, run_r
 from benchmarks.support.real import CLASSIFICATION, REGRESSION
 from hingebox.impute.estimators import Imputer
@@ -48,9 +48,8 @@ def timed(call: Callable[[Any], object], given: Any) -> float:
 
 
 def times_faster(ours: Any, peer: Any, call: str, given: Any) -> float:
-    """Time the two in turn, so that a slow spell of the machine falls on both."""
     calls = [partial(getattr(imputer, call), given) for imputer in (ours, peer)]
-    own, theirs = np.transpose([[seconds(one, 0.0, 1) for one in calls] for _ in range(5)])
+    own, theirs = np.transpose(seconds_in_turn(calls, 5))
     return round(float(np.median(theirs / own)), 1)
 
 

@@ -16,7 +16,7 @@ from matplotlib import pyplot
 
 import hingebox
 from benchmarks.support.contest import ENTRANTS, peer_time, table
-from benchmarks.support.measure import command_seconds, duration, print_table, seconds
+from benchmarks.support.measure import command_seconds, duration, one_thread, print_table, seconds
 from benchmarks.support.r import as_frame
 from hingebox.plotting import figure_of
 from hingebox_reference.arrays import Floats
@@ -91,9 +91,10 @@ def commands(method: str, csv: Path, saved: Path) -> dict[str, str]:
         predict: list[object] = ["impute", csv, "--model", saved]
     else:
         fit, predict = ["fit", method, csv, "--target", "y"], ["predict", saved, csv]
+    once = partial(command_seconds, least=1, env=one_thread())
     return {
-        "`hingebox fit`": duration(command_seconds(*fit, *flags, "--save", saved, least=1)),
-        "`hingebox predict`": duration(command_seconds(*predict, least=1)),
+        "`hingebox fit`": duration(once(*fit, *flags, "--save", saved)),
+        "`hingebox predict`": duration(once(*predict)),
     }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.support.measure import command_seconds, duration, print_table, seconds
+from benchmarks.support.measure import command_seconds, duration, print_table, seconds_in_turn
 from hingebox.reading.roles import input_columns
 from hingebox.reading.settings import Reading
 from hingebox.reading.table import read_table
@@ -81,8 +81,7 @@ def reading_row(kind: str, path: Path) -> list[str]:
 
     separator, mark = ";," if kind == "decimal commas" else ",."
     calls = lambda: pd.read_csv(path, sep=separator, decimal=mark), ours
-    # In turn, so that a slow spell of the machine falls on both.
-    theirs, own = np.median([[seconds(call, 0.0, 1) for call in calls] for _ in range(7)], axis=0)
+    theirs, own = np.median(seconds_in_turn(calls, 7), axis=0)
     return [kind, duration(theirs), duration(own), f"{own / theirs:.2f}"]
 
 

@@ -19,15 +19,20 @@ def seconds(call: Callable[[], object], budget: float = 1.0, least: int = 3) -> 
     return statistics.median(times)
 
 
+def seconds_in_turn(calls: Sequence[Callable[[], object]], n_rounds: int) -> list[list[float]]:
+    """Time each call once a round, so that a slow spell of the machine falls on them all."""
+    return [[seconds(call, 0.0, 1) for call in calls] for _ in range(n_rounds)]
+
+
 def one_thread() -> dict[str, str]:
     """Return the environment for a program that is to be timed."""
     return os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def command_seconds(*arguments: object, least: int = 3) -> float:
+def command_seconds(*arguments: object, least: int = 3, env: dict[str, str] | None = None) -> float:
     """Time a hingebox command, with the start of Python."""
     words = [sys.executable, "-m", "hingebox", *map(str, arguments)]
-    run = partial(subprocess.run, words, check=True, capture_output=True, env=one_thread())
+    run = partial(subprocess.run, words, check=True, capture_output=True, env=env)
     return seconds(run, 0.0, least)
 
 

@@ -26,8 +26,9 @@ def _table(values: Floats) -> list[Any]:
 
 def _rows(rows: Rows, *by_row: Floats) -> list[Any]:
     shape = rows.cells.shape
-    has_places = rows.places is None or rows.places.shape == shape
-    if not has_places or [array.shape for array in by_row] != [shape[1:]] * len(by_row):
+    if any(array.shape != shape[1:] for array in by_row) or (
+        rows.places is not None and rows.places.shape != shape
+    ):
         raise ValueError("The arrays by row do not match")
     places = ffi.NULL if rows.places is None else pointer(rows.places)
     return [(*shape, rows.n_cells, pointer(rows.cells, "int32_t"), places)]
@@ -36,7 +37,7 @@ def _rows(rows: Rows, *by_row: Floats) -> list[Any]:
 def _is_small(products: Floats, *by_column: Floats) -> bool:
     """BLAS is quicker on a larger system."""
     size = len(products)
-    if products.shape != (size, size) or {array.shape for array in by_column} != {(size,)}:
+    if products.shape != (size, size) or any(array.shape != (size,) for array in by_column):
         raise ValueError("The arrays by column do not match the products")
     return bool(size <= lib.HB_GAM_MOST_LINES)
 
